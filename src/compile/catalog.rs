@@ -1,0 +1,367 @@
+//! Everything a stack of sets declares at the top level, with the changes made to each.
+
+use rustc_hash::FxHashMap;
+
+use super::layer::{Contest, Id, Layer, Line, conflict};
+use super::mistakes::{Checked, Mistakes};
+use super::stack::Stack;
+use crate::diagnostic::{Code, Diagnostic, list};
+use crate::limits;
+use crate::name::{Key, Name};
+use crate::plan::Origin;
+use crate::syntax::Keyword;
+use crate::syntax::tree::{Kind, Removal, Statement, Targets};
+
+/// Names need only be distinct within one of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Rule,
+    Type,
+    Attribute,
+    Talent,
+    Career,
+    Character,
+}
+
+impl Space {
+    pub const ALL: [Self; 6] = [Self::Rule, Self::Type, Self::Career, Self::Character, Self::Talent, Self::Attribute];
+
+    fn of(keyword: Keyword) -> Self {
+        match keyword {
+            Keyword::Ladder | Keyword::Choices | Keyword::Die => Self::Type,
+            Keyword::Attribute => Self::Attribute,
+            Keyword::Talent => Self::Talent,
+            Keyword::Career => Self::Career,
+            Keyword::Character => Self::Character,
+            _ => Self::Rule,
+        }
+    }
+
+    fn nouns(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Rule => ("rule", "rules"),
+            Self::Type => ("ladder or list of choices", "ladders, choices and dice"),
+            Self::Attribute => ("attribute", "attributes"),
+            Self::Talent => ("talent", "talents"),
+            Self::Career => ("career", "careers"),
+            Self::Character => ("character", "characters"),
+        }
+    }
+}
+
+pub struct Declaration<'a> {
+    pub keyword: Keyword,
+    pub name: &'a Name,
+    pub line: Line<'a>,
+    pub replaced: Vec<Line<'a>>,
+    pub removed_by: Option<Line<'a>>,
+    pub changes: Vec<Change<'a>>,
+    contest: Contest<'a>,
+}
+
+#[derive(Clone)]
+pub struct Change<'a> {
+    pub line: Line<'a>,
+    /// Set if the change is to one speciality of a skill.
+    pub speciality: Option<Key>,
+}
+
+impl<'a> Declaration<'a> {
+    pub fn uses(&self) -> &'a [Name] {
+        match &self.line.statement.kind {
+            Kind::Rule { uses, .. } => uses,
+            _ => &[],
+        }
+    }
+
+    /// Its own lines, then those of each change to it.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'a>> + Clone {
+        self.line.inner().chain(self.changes.iter().flat_map(|change| change.line.inner()))
+    }
+}
+
+pub struct Catalog<'a> {
+    pub stack: &'a Stack,
+    pub mistakes: Mistakes,
+    declarations: Vec<Declaration<'a>>,
+    index: FxHashMap<(Space, Key), Id>,
+    /// Each `change every skill`, with the skills it leaves out.
+    pub every_skill: Vec<(Line<'a>, Vec<Id>)>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(stack: &'a Stack) -> Self {
+        let mut catalog = Self { stack, mistakes: Mistakes::default(), declarations: Vec::new(), index: FxHashMap::default(), every_skill: Vec::new() };
+        catalog.mistakes.is_file_missing = stack.sets.iter().any(|set| !set.is_whole);
+        stack.sets.iter().flat_map(|set| set.statements()).for_each(|statement| catalog.mistakes.note_unread(statement));
+        for set in 0..stack.sets.len() {
+            // Removals come first, so that a set can remove a name and use it for something else.
+            catalog.lines_of(set).for_each(|line| catalog.remove(line));
+            catalog.lines_of(set).for_each(|line| catalog.declare(line));
+        }
+        for line in (0..stack.sets.len()).flat_map(|set| catalog.lines_of(set)).collect::<Vec<_>>() {
+            catalog.change(line);
+        }
+        let mut talents: Vec<_> = catalog.all(Space::Talent).map(|(_, talent)| (talent.name, talent.line)).collect();
+        talents.sort_by_key(|(name, _)| &name.key);
+        for (name, line) in talents {
+            line.inner().for_each(|line| catalog.change(Line { layer: Layer { talent: Some(name), ..line.layer }, ..line }));
+        }
+        for declaration in &catalog.declarations {
+            if let Some(conflict) = declaration.contest.conflict(|| format!("`{}`", declaration.name)) {
+                catalog.mistakes.report(conflict);
+            }
+        }
+        catalog
+    }
+
+    pub fn lines_of(&self, set: usize) -> impl Iterator<Item = Line<'a>> + use<'a> {
+        let layer = Layer { set, owner: Id(usize::MAX), is_change: true, talent: None };
+        self.stack.sets[set].statements().map(move |statement| Line { statement, layer })
+    }
+
+    pub fn get(&self, id: Id) -> &Declaration<'a> {
+        &self.declarations[id.0]
+    }
+
+    /// The declarations that no house rule removed, in the order they were written.
+    pub fn all(&self, space: Space) -> impl Iterator<Item = (Id, &Declaration<'a>)> + Clone {
+        let all = self.declarations.iter().enumerate().map(|(at, declaration)| (Id(at), declaration));
+        all.filter(move |(_, declaration)| Space::of(declaration.keyword) == space && declaration.removed_by.is_none())
+    }
+
+    pub fn find(&self, space: Space, key: &Key) -> Option<Id> {
+        self.find_even_removed(space, key).filter(|&id| self.get(id).removed_by.is_none())
+    }
+
+    pub fn find_even_removed(&self, space: Space, key: &Key) -> Option<Id> {
+        self.index.get(&(space, key.clone())).copied()
+    }
+
+    pub fn need(&self, space: Space, name: &Name) -> Checked<Id> {
+        self.find(space, &name.key).ok_or_else(|| self.mistakes.unknown(name, || self.not_found(space, name)))
+    }
+
+    pub fn not_found(&self, space: Space, name: &Name) -> Diagnostic {
+        if let Some(removal) = self.find_even_removed(space, &name.key).and_then(|id| self.get(id).removed_by) {
+            return removed(name, removal);
+        }
+        let (one, many) = space.nouns();
+        let mistake = Diagnostic::error(Code::UnknownName, format!("There is no {one} called `{name}`.")).at(&name.span, "unknown");
+        let mistake = match space {
+            Space::Attribute => mistake.help(format!("Declare it at the top level: `attributes {}`.", name.written())),
+            _ => mistake,
+        };
+        mistake.suggest(&name.text, many, self.all(space).map(|(_, declaration)| &*declaration.name.text))
+    }
+
+    /// Whether `later` was written with `earlier` in view, and so may overrule it.
+    pub fn sees(&self, later: Layer, earlier: Layer) -> bool {
+        if later.talent.is_some() {
+            true
+        } else if later.owner != earlier.owner {
+            self.lineage(later.owner).contains(&earlier.owner)
+        } else {
+            (later.is_change && !earlier.is_change) || self.stack.extends(later.set, earlier.set)
+        }
+    }
+
+    /// A rule after all the rules it uses, each once.
+    pub fn lineage(&self, rule: Id) -> Vec<Id> {
+        let mut lineage = Vec::new();
+        self.add_lineage(rule, &mut Vec::new(), &mut lineage);
+        lineage
+    }
+
+    fn add_lineage(&self, rule: Id, path: &mut Vec<Id>, lineage: &mut Vec<Id>) {
+        path.push(rule);
+        for name in self.get(rule).uses() {
+            let Ok(used) = self.need(Space::Rule, name) else { continue };
+            if let Some(start) = path.iter().position(|&id| id == used) {
+                self.mistakes.report(self.uses_itself(&path[start..]));
+            } else if path.len().max(lineage.len()) >= limits::NESTING {
+                let message = format!("A rule is built on more than {} others here.", limits::NESTING);
+                self.mistakes.report(Diagnostic::error(Code::Limit, message).at(&name.span, "one too many").help("Merge some of them."));
+            } else if !lineage.contains(&used) {
+                self.add_lineage(used, path, lineage);
+            }
+        }
+        path.pop();
+        lineage.push(rule);
+    }
+
+    fn uses_itself(&self, ring: &[Id]) -> Diagnostic {
+        let names = ring.iter().map(|&id| self.get(id).name).collect();
+        super::ring(names, "uses", "Take one of these out of its `uses`.")
+    }
+
+    pub fn origin(&self, line: Line, replaced: impl IntoIterator<Item = Line<'a>>) -> Origin {
+        let set = &self.stack.sets[line.layer.set];
+        let owner = self.declarations.get(line.layer.owner.0);
+        let is_house_rule = !set.bases.is_empty() || owner.is_some_and(|owner| owner.line.layer.set != line.layer.set || !owner.replaced.is_empty());
+        let layer = line.layer.talent.map(|talent| talent.text.clone()).or_else(|| is_house_rule.then(|| set.title.clone()));
+        Origin { span: line.span().clone(), layer, replaced: replaced.into_iter().map(|line| line.span().clone()).collect() }
+    }
+
+    fn declare(&mut self, line: Line<'a>) {
+        match &line.statement.kind {
+            Kind::Attributes(names) => names.iter().for_each(|name| self.add(Keyword::Attribute, name, line)),
+            Kind::Declare { keyword, name } | Kind::Rule { keyword, name, .. } => self.add(*keyword, name, line),
+            Kind::Table { name, .. } => self.add(Keyword::Table, name, line),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, keyword: Keyword, name: &'a Name, line: Line<'a>) {
+        let (space, stack) = (Space::of(keyword), self.stack);
+        let found = self.find_even_removed(space, &name.key);
+        let id = found.unwrap_or(Id(self.declarations.len()));
+        let line = Line { layer: Layer { owner: id, is_change: false, ..line.layer }, ..line };
+        let mut new = Declaration { keyword, name, line, replaced: Vec::new(), removed_by: None, changes: Vec::new(), contest: Contest::default() };
+        let Some(old) = self.declarations.get_mut(id.0) else {
+            if line.statement.replace.is_some() {
+                self.mistakes.unknown(name, || nothing_to("replace", self.not_found(space, name)));
+            }
+            self.index.insert((space, name.key.clone()), id);
+            return self.declarations.push(new);
+        };
+        let set = line.layer.set;
+        let is_elsewhere = old.line.layer.set != set;
+        if old.removed_by.is_none() && space == Space::Attribute && is_elsewhere {
+            return;
+        }
+        if old.removed_by.is_none() && (line.statement.replace.is_none() || !is_elsewhere) {
+            let help = match is_elsewhere {
+                true => format!("To alter it, write `change {} {{ … }}`. To start it afresh, put `replace` in front. Otherwise rename one.", name.written()),
+                false => "Rename one of them, or delete it.".to_owned(),
+            };
+            self.mistakes.duplicate(name, &old.name.span, help);
+            return;
+        }
+        new.contest = std::mem::take(&mut old.contest);
+        new.contest.enter(line, false, |earlier| earlier.set == set || stack.extends(set, earlier.set));
+        new.replaced = std::mem::take(&mut old.replaced);
+        new.replaced.push(old.line);
+        *old = new;
+    }
+
+    fn remove(&mut self, line: Line<'a>) {
+        let Kind::Remove(removal) = &line.statement.kind else { return };
+        let is_declared = |keyword: Keyword| keyword.is_top_level() || keyword == Keyword::Attribute;
+        let (space, names): (_, Option<Vec<&Name>>) = match removal {
+            Removal::Of(keyword, names) if is_declared(*keyword) => (Some(Space::of(*keyword)), Some(names.iter().collect())),
+            Removal::Keys(keys) => (None, keys.iter().map(|key| key.name()).collect()),
+            _ => (None, None),
+        };
+        let Some(names) = names else {
+            let mistake = Diagnostic::error(Code::Misplaced, "This does not say which rule to remove it from.").at(line.span(), "outside any rule");
+            self.mistakes.report(mistake.help(format!("Wrap it in a change: `change Climb {{ {} }}`.", line.span().one_line())));
+            return;
+        };
+        for name in names {
+            let spaces = Space::ALL.into_iter().filter(|&other| space.is_none_or(|space| space == other));
+            match spaces.filter_map(|space| self.find_even_removed(space, &name.key)).collect::<Vec<_>>()[..] {
+                [] => {
+                    self.mistakes.unknown(name, || self.no_target("remove", name));
+                }
+                [id] => {
+                    let (stack, declaration) = (self.stack, &mut self.declarations[id.0]);
+                    declaration.contest.enter(line, true, |earlier| stack.extends(line.layer.set, earlier.set));
+                    declaration.removed_by = Some(line);
+                }
+                ref several => {
+                    let ways = several.iter().map(|&id| format!("`remove {} {}`", self.get(id).keyword.word(), name.written()));
+                    let mistake = Diagnostic::error(Code::Ambiguous, format!("More than one thing is called `{name}`."));
+                    self.mistakes.report(mistake.at(&name.span, "which one?").help(format!("Write {}.", list(ways, "or"))));
+                }
+            }
+        }
+    }
+
+    fn no_target(&self, verb: &str, name: &Name) -> Diagnostic {
+        let mut mistake = Diagnostic::error(Code::NothingToChange, format!("There is no `{name}` to {verb}.")).at(&name.span, "unknown");
+        let names = self.declarations.iter().filter(|declaration| declaration.removed_by.is_none()).map(|declaration| &*declaration.name.text);
+        if self.stack.sets.len() == 1 && crate::name::closest(&name.text, names.clone()).is_none() {
+            return mistake.help("If this is a house rule, name its game on the first line: `ruleset \"My Rules\" extends \"game.rules\"`.");
+        }
+        mistake = mistake.suggest(&name.text, "names here", names);
+        mistake
+    }
+
+    fn change(&mut self, line: Line<'a>) {
+        match &line.statement.kind {
+            Kind::Change(Targets::Named(names)) => names.iter().for_each(|name| self.change_one(name, line)),
+            Kind::Change(Targets::EverySkill { except }) => {
+                let find = |name: &Name| self.find_even_removed(Space::Rule, &name.key).or_else(|| self.need(Space::Rule, name).ok());
+                let except = except.iter().filter_map(find).collect();
+                self.every_skill.push((Line { layer: Layer { is_change: true, ..line.layer }, ..line }, except));
+            }
+            _ => {}
+        }
+    }
+
+    /// What a `change` of this name and these lines is most likely a change to.
+    fn target(&self, name: &Name, block: &[Statement]) -> Option<(Id, Option<Key>)> {
+        let mut spaces = Space::ALL;
+        if block.iter().any(|line| matches!(line.kind, Kind::Skills(_))) {
+            spaces.swap(0, 2);
+        } else if block.iter().any(|line| matches!(line.kind, Kind::Row(_))) {
+            spaces.swap(0, 1);
+        }
+        let whole = spaces.into_iter().find_map(|space| self.find_even_removed(space, &name.key)).map(|id| (id, None));
+        whole.or_else(|| {
+            let (skill, speciality) = name.split_speciality()?;
+            Some((self.find_even_removed(Space::Rule, &skill.key)?, Some(speciality.key)))
+        })
+    }
+
+    fn change_one(&mut self, name: &'a Name, line: Line<'a>) {
+        let Some((id, speciality)) = self.target(name, &line.statement.block) else {
+            self.mistakes.unknown(name, || self.no_target("change", name));
+            return;
+        };
+        let (declaration, set) = (self.get(id), line.layer.set);
+        let is_rule = Space::of(declaration.keyword) == Space::Rule;
+        let mistake = match declaration.removed_by {
+            Some(removal) if self.stack.extends(removal.layer.set, set) => return,
+            Some(removal) if removal.layer.set == set || self.stack.extends(set, removal.layer.set) => removed(name, removal),
+            Some(removal) => conflict(format!("One house rule removes `{name}` and another changes it."), (line, "changed here"), (removal, "removed here")),
+            None if line.layer.talent.is_some() && !is_rule => {
+                Diagnostic::error(Code::WrongKind, format!("A talent can change only rules, and `{name}` is not one."))
+                    .at(&name.span, "not a rule")
+                    .help("Change the mechanic that reads it instead, with `shift` or `adjust`.")
+            }
+            None if matches!(declaration.keyword, Keyword::Die | Keyword::Talent | Keyword::Attribute) => {
+                let keyword = declaration.keyword.word();
+                Diagnostic::error(Code::WrongKind, format!("The {keyword} `{name}` cannot be changed in part."))
+                    .at(&name.span, "all or nothing")
+                    .help(format!("Write it out again, starting `replace {keyword} {}`.", name.written()))
+            }
+            // A declaration that was started afresh leaves behind the changes to its old self.
+            None if line.layer.talent.is_none() && !declaration.replaced.is_empty() && self.stack.extends(declaration.line.layer.set, set) => return,
+            None => {
+                let line = Line { layer: Layer { owner: id, is_change: true, ..line.layer }, ..line };
+                return self.declarations[id.0].changes.push(Change { line, speciality });
+            }
+        };
+        self.mistakes.report(mistake);
+    }
+}
+
+pub fn removed(name: &Name, removal: Line) -> Diagnostic {
+    Diagnostic::error(Code::NothingToChange, format!("`{name}` has been removed, but this line still needs it."))
+        .at(&name.span, "needed here")
+        .at(removal.span(), "removed here")
+        .help("Keep it, or also replace or remove the line that needs it.")
+}
+
+/// Turns "there is no such name" into the mistake of a line that meant to replace or remove it.
+pub fn nothing_to(verb: &str, mut unknown: Diagnostic) -> Diagnostic {
+    unknown.0.code = Code::NothingToChange;
+    unknown.0.message = format!("{} to {verb}.", unknown.0.message.trim_end_matches('.'));
+    if verb == "replace" && unknown.0.fix.is_none() {
+        let known = unknown.0.help.take().map(|help| format!(" {help}")).unwrap_or_default();
+        unknown = unknown.help(format!("To add it, leave out `replace`.{known}"));
+    }
+    unknown
+}

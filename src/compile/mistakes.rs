@@ -1,0 +1,76 @@
+//! Collects the mistakes of one compilation, each once.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Code, Diagnostic, tidy};
+use crate::name::{Key, Name};
+use crate::source::Span;
+use crate::syntax::tree::{Kind, Statement};
+
+/// Something could not be compiled, and the reason has been reported.
+#[derive(Clone, Copy, Debug)]
+pub struct Failed;
+
+pub type Checked<T> = Result<T, Failed>;
+
+#[derive(Default)]
+pub struct Mistakes {
+    found: RefCell<Vec<Diagnostic>>,
+    seen: RefCell<FxHashSet<(Option<Span>, Code)>>,
+    /// Counts repeats too, so that each rule can tell whether it met a mistake.
+    met: Cell<usize>,
+    /// The words of lines that could not be read. Any of them may have been a definition.
+    unread_words: FxHashSet<Key>,
+    /// Set when a whole file is missing, which may have defined anything.
+    pub is_file_missing: bool,
+}
+
+impl Mistakes {
+    pub fn note_unread(&mut self, statement: &Statement) {
+        if let Kind::Broken(words) = &statement.kind {
+            self.unread_words.extend(words.iter().cloned());
+        }
+        statement.block.iter().for_each(|inner| self.note_unread(inner));
+    }
+
+    pub fn report(&self, mistake: Diagnostic) -> Failed {
+        if self.seen.borrow_mut().insert((mistake.span().cloned(), mistake.0.code)) {
+            self.found.borrow_mut().push(mistake);
+        }
+        self.follow_on()
+    }
+
+    /// Fails because of a mistake that is reported elsewhere.
+    pub fn follow_on(&self) -> Failed {
+        self.met.set(self.met.get() + 1);
+        Failed
+    }
+
+    pub fn may_be_unread(&self, key: &Key) -> bool {
+        self.is_file_missing || self.unread_words.contains(key)
+    }
+
+    /// Reports that `name` is not there, unless an unread line may have defined it.
+    pub fn unknown(&self, name: &Name, mistake: impl FnOnce() -> Diagnostic) -> Failed {
+        let is_known_slip = self.seen.borrow().contains(&(Some(name.span.clone()), Code::UnknownName));
+        if is_known_slip || self.may_be_unread(&name.key) { self.follow_on() } else { self.report(mistake()) }
+    }
+
+    pub fn duplicate(&self, name: &Name, first: &Span, help: impl Into<String>) -> Failed {
+        let mistake = Diagnostic::error(Code::Duplicate, format!("`{name}` is defined twice."));
+        self.report(mistake.at(&name.span, "again here").at(first, "first here").help(help))
+    }
+
+    pub fn met(&self) -> usize {
+        self.met.get()
+    }
+
+    pub fn take(&self) -> Vec<Diagnostic> {
+        self.seen.borrow_mut().clear();
+        let mut found = self.found.take();
+        tidy(&mut found);
+        found
+    }
+}

@@ -1,0 +1,76 @@
+//! Rule sets, and the one order in which a stack of them applies.
+
+use std::sync::Arc;
+
+use crate::name::Text;
+use crate::syntax::tree::{File, Kind, Statement};
+
+/// The files of one rule set, with the sets it extends.
+pub struct Set {
+    pub title: Text,
+    /// Its shipped name or its path.
+    pub location: Text,
+    pub files: Vec<File>,
+    pub bases: Vec<Arc<Set>>,
+    pub is_shipped: bool,
+    /// False if a file or a base could not be read, so that names from there are not also missed.
+    pub is_whole: bool,
+}
+
+impl Set {
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> + Clone {
+        self.files.iter().flat_map(|file| &file.statements)
+    }
+
+    fn edits_others(&self) -> bool {
+        self.statements().any(|line| line.replace.is_some() || matches!(line.kind, Kind::Change(_) | Kind::Remove(_)))
+    }
+}
+
+/// Sets in an order that does not depend on the order they were named in: each after its bases,
+/// and otherwise by title.
+pub struct Stack {
+    pub sets: Vec<Arc<Set>>,
+    /// For each set, which others it extends, directly or not.
+    ancestors: Vec<Vec<bool>>,
+}
+
+impl Stack {
+    pub fn new(tops: &[Arc<Set>]) -> Self {
+        let mut found = Vec::new();
+        for top in tops {
+            depth_of(top, &mut found);
+        }
+        found.sort_by_cached_key(|(set, depth)| (*depth, set.edits_others(), set.title.clone(), set.location.clone()));
+        let sets: Vec<Arc<Set>> = found.into_iter().map(|(set, _)| set).collect();
+        let mut ancestors: Vec<Vec<bool>> = Vec::new();
+        for set in &sets {
+            let mut own = vec![false; sets.len()];
+            for at in set.bases.iter().filter_map(|base| sets.iter().position(|other| Arc::ptr_eq(other, base))) {
+                own[at] = true;
+                own.iter_mut().zip(&ancestors[at]).for_each(|(own, inherited)| *own |= inherited);
+            }
+            ancestors.push(own);
+        }
+        Self { sets, ancestors }
+    }
+
+    pub fn extends(&self, later: usize, earlier: usize) -> bool {
+        self.ancestors[later][earlier]
+    }
+
+    /// The sets that no other set here extends.
+    pub fn tops(&self) -> impl Iterator<Item = &Arc<Set>> {
+        let is_top = |at: usize| !self.ancestors.iter().any(|ancestors| ancestors[at]);
+        self.sets.iter().enumerate().filter(move |&(at, _)| is_top(at)).map(|(_, set)| set)
+    }
+}
+
+fn depth_of(set: &Arc<Set>, found: &mut Vec<(Arc<Set>, usize)>) -> usize {
+    if let Some((_, depth)) = found.iter().find(|(other, _)| Arc::ptr_eq(other, set)) {
+        return *depth;
+    }
+    let depth = set.bases.iter().map(|base| depth_of(base, found) + 1).max().unwrap_or(0);
+    found.push((set.clone(), depth));
+    depth
+}

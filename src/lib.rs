@@ -1,0 +1,9 @@
+#![allow(dead_code, unused_imports)]
+mod diagnostic;
+mod limits;
+mod name;
+mod number;
+mod source;
+mod plan;
+mod resolve;
+mod syntax;

@@ -1,0 +1,28 @@
+//! Every size past which rulesmith refuses. `docs/command-line.md` lists them for users.
+
+pub const RULE_FILE_BYTES: u64 = 16 << 20;
+/// Parentheses, `if`s, blocks, calls, `uses` and `extends`.
+pub const NESTING: usize = 64;
+/// Operators and pool words in one expression. It bounds the depth of every tree walk.
+pub const OPERATORS: usize = 500;
+/// Definitions in one rule, inherited ones included.
+pub const DEFINITIONS: usize = 2_000;
+/// Definitions compiled for one stack of rule sets, counting each again wherever it is inherited.
+pub const COMPILED_DEFINITIONS: usize = 1_000_000;
+/// Rows in one ladder, table or `choose`.
+pub const ROWS: usize = 2_000;
+pub const DICE: usize = 100_000;
+pub const SIDES: i64 = 1_000_000;
+/// Steps in one roll, over all its calls and passes.
+pub const STEPS: u64 = 20_000_000;
+pub const TRACE_LINES: usize = 1_000;
+/// Dice or choices listed in one message or trace line.
+pub const LISTED: usize = 60;
+pub const DIAGNOSTICS_DRAWN: usize = 100;
+/// Steps of work for one question about odds.
+pub const ODDS_WORK: u64 = 1_000_000_000;
+
+/// Runs one level of a walk whose depth depends on the input, on a new stack if this one is low.
+pub fn with_stack<R>(walk: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(512 << 10, 8 << 20, walk)
+}

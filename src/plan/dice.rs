@@ -1,0 +1,127 @@
+//! Kinds of dice, and their faces.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::name::{Name, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DieKind {
+    /// Numbered from 1.
+    Sides(u32),
+    Fudge,
+    /// Two six-sided dice read as 11 to 66.
+    TensAndUnits,
+    Custom(u32),
+}
+
+/// A die that has been thrown. The derived order, by value and then by kind, settles every tie, so
+/// no pool word depends on the order the dice were thrown in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Die {
+    /// What it counts for, which compounding and scoring change.
+    pub value: i64,
+    pub kind: DieKind,
+    /// Which face is up, counted from 0.
+    pub face: u32,
+}
+
+impl Die {
+    /// What one call came to, as a member of a pool.
+    pub fn result(value: i64) -> Self {
+        Self { value, kind: DieKind::Sides(1), face: 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Symbol {
+    pub id: u32,
+    pub name: Text,
+}
+
+pub struct CustomDie {
+    pub name: Name,
+    pub faces: Vec<CustomFace>,
+    /// The greatest number on any face, if any face has one.
+    pub top: Option<i64>,
+}
+
+#[derive(PartialEq)]
+pub struct CustomFace {
+    pub number: Option<i64>,
+    pub symbols: Vec<Symbol>,
+}
+
+/// The dice that a rule set declares. It answers for the built-in kinds too.
+#[derive(Clone, Default)]
+pub struct CustomDice(pub Arc<[CustomDie]>);
+
+impl CustomDice {
+    pub fn custom(&self, kind: DieKind) -> Option<&CustomDie> {
+        match kind {
+            DieKind::Custom(id) => Some(&self.0[id as usize]),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn faces(&self, kind: DieKind) -> u32 {
+        match kind {
+            DieKind::Sides(sides) => sides,
+            DieKind::Fudge => 3,
+            DieKind::TensAndUnits => 36,
+            DieKind::Custom(id) => self.0[id as usize].faces.len() as u32,
+        }
+    }
+
+    #[inline]
+    pub fn die(&self, kind: DieKind, face: u32) -> Die {
+        let position = i64::from(face);
+        let value = match kind {
+            DieKind::Sides(_) => position + 1,
+            DieKind::Fudge => position - 1,
+            DieKind::TensAndUnits => (position / 6 + 1) * 10 + position % 6 + 1,
+            DieKind::Custom(id) => self.0[id as usize].faces[face as usize].number.unwrap_or(0),
+        };
+        Die { value, kind, face }
+    }
+
+    pub fn every_face(&self, kind: DieKind) -> impl Iterator<Item = Die> + Clone {
+        (0..self.faces(kind)).map(move |face| self.die(kind, face))
+    }
+
+    #[inline]
+    pub fn is_top(&self, die: Die) -> bool {
+        match self.custom(die.kind) {
+            Some(CustomDie { faces, top: top @ Some(_), .. }) => faces[die.face as usize].number == *top,
+            _ => die.face + 1 == self.faces(die.kind),
+        }
+    }
+
+    pub fn symbols(&self, die: Die) -> &[Symbol] {
+        self.custom(die.kind).map_or(&[], |custom| &custom.faces[die.face as usize].symbols)
+    }
+
+    pub fn count_symbol(&self, die: Die, symbol: &Symbol) -> usize {
+        self.symbols(die).iter().filter(|shown| shown.id == symbol.id).count()
+    }
+
+    pub fn name(&self, kind: DieKind) -> String {
+        match kind {
+            DieKind::Sides(sides) => format!("d{sides}"),
+            DieKind::Fudge => "dF".to_owned(),
+            DieKind::TensAndUnits => "d66".to_owned(),
+            DieKind::Custom(id) => self.0[id as usize].name.written(),
+        }
+    }
+
+    /// A die as it reads on the table: `5`, `success advantage`, `blank`.
+    pub fn show(&self, die: Die) -> String {
+        let has_number = self.custom(die.kind).is_none_or(|custom| custom.faces[die.face as usize].number.is_some());
+        let number = (has_number || die.value != 0).then(|| die.value.to_string());
+        let words: Vec<String> = number.into_iter().chain(self.symbols(die).iter().map(|s| s.name.to_string())).collect();
+        if words.is_empty() { "blank".to_owned() } else { words.join(" ") }
+    }
+}

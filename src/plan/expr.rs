@@ -1,0 +1,194 @@
+//! Arithmetic and logic over slots. An expression draws no dice and reads no pool.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Accepts, Origin, Site, Slot};
+use crate::name::Text;
+use crate::number::{Interval, Number, Rounding};
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Expr {
+    Number(Number),
+    /// A constant that has a name: a step, a choice, yes or no.
+    Named(Number, Text),
+    Slot(Slot),
+    Unary(Unary, Box<Expr>, #[serde(skip)] Site),
+    Binary(Binary, Box<[Expr; 2]>, #[serde(skip)] Site),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    /// The slot or, if nobody supplied it or it was not rolled, the expression.
+    Otherwise(Slot, Box<Expr>),
+    Within(Box<Expr>, Arc<[Interval]>),
+    /// Fails unless the input accepts the number.
+    Checked(Box<Expr>, Arc<Accepts>, #[serde(skip)] Site),
+    Mapped(Box<Expr>, #[serde(skip)] Arc<Mapping>),
+    /// A position moved by an amount, stopping at 0 and at the last position.
+    Shifted(Box<[Expr; 2]>, i64, #[serde(skip)] Site),
+    Lookup(Box<Lookup>),
+    /// The first case that holds.
+    Cases(Vec<Case>, #[serde(skip)] Site),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unary {
+    Not,
+    Negate,
+    Abs,
+    Round(Rounding),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    PercentOf,
+    Min,
+    Max,
+    Equal,
+    Differs,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+    Is,
+    IsNot,
+}
+
+/// A fixed conversion, such as from a ladder's numbers to its steps.
+pub struct Mapping {
+    sorted: Vec<(Number, Number)>,
+    otherwise: Number,
+}
+
+impl Mapping {
+    /// Of several pairs for one number, the first counts.
+    pub fn new(pairs: impl Iterator<Item = (Number, Number)>, otherwise: Number) -> Arc<Self> {
+        let mut sorted: Vec<_> = pairs.collect();
+        sorted.sort_by_key(|&(from, _)| from);
+        sorted.dedup_by_key(|&mut (from, _)| from);
+        Arc::new(Self { sorted, otherwise })
+    }
+
+    pub fn get(&self, from: Number) -> Number {
+        self.sorted.binary_search_by_key(&from, |&(from, _)| from).map_or(self.otherwise, |at| self.sorted[at].1)
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Lookup {
+    pub key: Slot,
+    pub rows: Vec<LookupRow>,
+    #[serde(skip)]
+    pub site: Site,
+}
+
+#[derive(Clone, Serialize)]
+pub struct LookupRow {
+    pub keys: Arc<[Interval]>,
+    pub value: Expr,
+    pub label: Option<Text>,
+    pub origin: Arc<Origin>,
+    /// The keys in the author's words.
+    #[serde(skip)]
+    pub heading: Text,
+}
+
+impl Lookup {
+    #[inline]
+    pub fn row(&self, key: Number) -> Option<&LookupRow> {
+        self.rows.iter().find(|row| row.keys.iter().any(|keys| keys.contains(key)))
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Case {
+    /// `None` for `otherwise`.
+    pub when: Option<Expr>,
+    pub value: Expr,
+    pub label: Option<Text>,
+    pub origin: Arc<Origin>,
+}
+
+impl Expr {
+    pub fn whole(number: i64) -> Self {
+        Self::Number(Number::whole(number))
+    }
+
+    pub fn yes_no(yes: bool) -> Self {
+        Self::Named(yes.into(), (if yes { "yes" } else { "no" }).into())
+    }
+
+    pub fn binary(operator: Binary, left: Expr, right: Expr, site: Site) -> Self {
+        Self::Binary(operator, Box::new([left, right]), site)
+    }
+
+    pub fn negation(self) -> Self {
+        Self::Unary(Unary::Not, Box::new(self), Site::default())
+    }
+
+    pub fn and(self, other: Expr) -> Self {
+        Self::And(Box::new([self, other]))
+    }
+
+    pub fn pick(when: Expr, then: Expr, otherwise: Expr) -> Self {
+        Self::If(Box::new([when, then, otherwise]))
+    }
+
+    pub fn constant(&self) -> Option<Number> {
+        match self {
+            Self::Number(number) | Self::Named(number, _) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The slot that this node reads itself, apart from those its children read.
+    pub fn own_slot(&self) -> Option<Slot> {
+        match self {
+            Self::Slot(slot) | Self::Otherwise(slot, _) => Some(*slot),
+            Self::Lookup(lookup) => Some(lookup.key),
+            _ => None,
+        }
+    }
+
+    pub fn each_child<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Number(_) | Self::Named(..) | Self::Slot(_) => {}
+            Self::Unary(_, one, _) | Self::Otherwise(_, one) | Self::Within(one, _) | Self::Checked(one, ..) | Self::Mapped(one, _) => visit(one),
+            Self::Binary(_, two, _) | Self::And(two) | Self::Or(two) | Self::Shifted(two, ..) => two.iter().for_each(visit),
+            Self::If(three) => three.iter().for_each(visit),
+            Self::Lookup(lookup) => lookup.rows.iter().for_each(|row| visit(&row.value)),
+            Self::Cases(cases, _) => cases.iter().flat_map(|case| case.when.iter().chain([&case.value])).for_each(visit),
+        }
+    }
+
+    pub fn each_slot(&self, visit: &mut impl FnMut(Slot)) {
+        self.own_slot().into_iter().for_each(&mut *visit);
+        self.each_child(&mut |child| child.each_slot(visit));
+    }
+
+    /// How many nodes it has: the most work that evaluating it can take.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.each_child(&mut |child| size += child.size());
+        size
+    }
+}
+
+impl Binary {
+    /// The comparison that holds exactly when this one does not.
+    pub fn opposite(self) -> Self {
+        let pairs = [(Self::Equal, Self::Differs), (Self::Below, Self::AtLeast), (Self::Above, Self::AtMost), (Self::Is, Self::IsNot)];
+        let mut both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+        both_ways.find(|&(one, _)| one == self).map_or(self, |(_, other)| other)
+    }
+}

@@ -1,0 +1,295 @@
+//! A resolution plan: one rule as ordered steps over numbered slots, with no name left to look up.
+//!
+//! Every scalar is a `Number` in a slot: yes/no is 1 or 0, and a choice is its position. Dice live
+//! in pool slots, and reach the scalars only through `Op::Ask`, so a plan lists all that it wants
+//! to know of each pool.
+
+mod demand;
+mod dice;
+mod expr;
+mod op;
+mod print;
+mod types;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use demand::missing_inputs;
+pub use dice::{CustomDice, CustomDie, CustomFace, Die, DieKind, Symbol};
+pub use expr::{Binary, Case, Expr, Lookup, LookupRow, Mapping, Unary};
+pub use op::{Again, Call, Draw, FaceTest, Guard, Op, Output, Pairing, Question, Shape, Sides, Target, Times, View};
+pub use print::Printer;
+pub use types::{Accepts, Choices, Ladder, LadderStep, OFF_LADDER, Type};
+
+use crate::name::{Key, Name, Text};
+use crate::number::Number;
+use crate::source::Span;
+
+macro_rules! index {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+index! {
+    Slot
+    PoolSlot
+    ValueId
+    CallId
+}
+
+/// The place in the source of an operation that can fail. It is small enough to travel in a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Site(pub u16);
+
+#[derive(Serialize)]
+pub struct Plan {
+    pub name: Name,
+    pub slots: Vec<SlotInfo>,
+    /// What each pool is called in a trace.
+    pub pools: Vec<Text>,
+    pub values: Vec<Value>,
+    pub traits: Vec<Trait>,
+    pub steps: Vec<Step>,
+    /// The steps before this one need no dice.
+    pub first_roll: usize,
+    pub calls: Vec<Call>,
+    pub outcome: Option<ValueId>,
+    #[serde(skip)]
+    pub sites: Vec<Span>,
+    #[serde(skip)]
+    pub dice: CustomDice,
+    /// How deep its calls nest.
+    #[serde(skip)]
+    pub depth: usize,
+    /// The work of one run, apart from its dice, calls and passes.
+    #[serde(skip)]
+    pub cost: usize,
+}
+
+#[derive(Serialize)]
+pub struct SlotInfo {
+    pub name: Text,
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+/// Where a value is kept. A value on a ladder keeps its step beside its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub slot: Slot,
+    pub step: Option<Slot>,
+}
+
+impl Place {
+    pub fn slots(self) -> impl Iterator<Item = Slot> {
+        std::iter::once(self.slot).chain(self.step)
+    }
+}
+
+/// A value that the author named.
+#[derive(Serialize)]
+pub struct Value {
+    pub name: Name,
+    pub role: Role,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Before shifts and adjustments. A given value goes here.
+    pub base: Place,
+    pub place: Place,
+    pub pool: Option<PoolSlot>,
+    pub accepts: Option<Arc<Accepts>>,
+    /// An input's default, in the author's words.
+    pub default: Option<Text>,
+    pub label: Option<Text>,
+    pub needs_dice: bool,
+    /// False for symbol dice and the like, which add up to nothing worth showing.
+    pub is_scalar: bool,
+    pub in_loop: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Input,
+    /// An input that stands for a talent, a possession or a score of a character.
+    Trait,
+    Let,
+    Roll,
+    Track,
+    Outcome,
+}
+
+impl Role {
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Input | Self::Trait)
+    }
+}
+
+/// A slot that is filled from a character sheet before the plan starts.
+#[derive(Serialize)]
+pub struct Trait {
+    pub slot: Slot,
+    pub whose: Whose,
+    pub reads: Reads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Whose {
+    Me,
+    Rival,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reads {
+    /// Zero if the sheet does not list it.
+    Rank(Key),
+    /// Unknown if the sheet does not list it.
+    Score(Key),
+    Has(Key),
+}
+
+/// Which line set something, and which lines it took the place of.
+#[derive(Clone, Serialize)]
+pub struct Origin {
+    #[serde(flatten)]
+    pub span: Span,
+    /// The house rule or talent that the line belongs to.
+    pub layer: Option<Text>,
+    pub replaced: Vec<Span>,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub action: Action,
+    /// Run in order, before the action.
+    pub ops: Vec<Op>,
+    pub origin: Origin,
+    pub needs_dice: bool,
+    /// Whether the rule fails if this step's value does. Other failures matter only where read.
+    pub is_root: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Works out a value's base. Skipped when the value is given.
+    Define(ValueId),
+    Modify(ValueId, Vec<Modifier>),
+    Refuse { when: Expr, reason: Vec<Piece> },
+    /// A leading outcome that needs no dice.
+    End(Case),
+    Repeat(Box<Loop>),
+    Say { when: Expr, words: Vec<Piece> },
+    /// Works out something an example or a question asks about.
+    Probe,
+}
+
+/// One `shift` or `adjust` line, kept for the trace. The step's ops do the arithmetic.
+#[derive(Serialize)]
+pub struct Modifier {
+    pub is_shift: bool,
+    /// Zero when its `when` does not hold.
+    pub amount: Slot,
+    pub label: Option<Text>,
+    pub origin: Origin,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Piece {
+    Words(String),
+    Value(Place),
+}
+
+#[derive(Serialize)]
+pub struct Loop {
+    pub tracks: Vec<Track>,
+    pub passes: Option<Expr>,
+    /// Ops that `until` reads, run before each pass.
+    pub test: Vec<Op>,
+    pub until: Option<Expr>,
+    pub body: Vec<Step>,
+    /// Ops that work out each track's `next`, run after the body.
+    pub advance: Vec<Op>,
+    #[serde(skip)]
+    pub site: Site,
+    /// The work of one pass, apart from its dice, calls and inner passes.
+    #[serde(skip)]
+    pub cost: usize,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Track {
+    pub current: Slot,
+    pub next: Slot,
+}
+
+/// A character, as rules read it.
+pub struct Sheet {
+    pub name: Name,
+    pub scores: Vec<(Key, Number)>,
+    pub has: Vec<Key>,
+}
+
+impl Sheet {
+    pub fn score(&self, key: &Key) -> Option<Number> {
+        self.scores.iter().find(|(listed, _)| listed == key).map(|&(_, score)| score)
+    }
+
+    pub fn read(&self, reads: &Reads) -> Option<Number> {
+        match reads {
+            Reads::Rank(key) => Some(self.score(key).unwrap_or(Number::ZERO)),
+            Reads::Score(key) => self.score(key),
+            Reads::Has(key) => Some((self.has.contains(key) || self.score(key) > Some(Number::ZERO)).into()),
+        }
+    }
+}
+
+impl Plan {
+    pub fn value(&self, id: ValueId) -> &Value {
+        &self.values[id.index()]
+    }
+
+    pub fn site(&self, site: Site) -> &Span {
+        &self.sites[usize::from(site.0)]
+    }
+
+    /// The values that can be given or read from outside.
+    pub fn visible(&self) -> impl Iterator<Item = (ValueId, &Value)> + Clone {
+        self.values.iter().enumerate().filter(|(_, value)| !value.in_loop).map(|(at, value)| (ValueId::new(at), value))
+    }
+
+    pub fn find(&self, key: &str) -> Option<ValueId> {
+        self.visible().find(|(_, value)| value.name.is(key)).map(|(id, _)| id)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Value> + Clone {
+        self.values.iter().filter(|value| value.role.is_input())
+    }
+
+    pub fn rolls_dice(&self) -> bool {
+        self.steps.iter().any(|step| step.needs_dice)
+    }
+
+    /// What the rule comes to when it is used as a number.
+    pub fn result(&self) -> Option<ValueId> {
+        self.find("result").or_else(|| self.find("total"))
+    }
+}

@@ -1,0 +1,160 @@
+//! The kinds of value a slot can hold.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::{Mapping, Origin};
+use crate::diagnostic::list;
+use crate::name::{Key, Name, Text};
+use crate::number::{Interval, Number};
+
+#[derive(Clone)]
+pub enum Type {
+    Number,
+    YesNo,
+    Choice(Arc<Choices>),
+    /// A number that may also be a step of the ladder.
+    Step(Arc<Ladder>),
+}
+
+/// Named options, in order.
+pub struct Choices {
+    pub name: Option<Name>,
+    pub options: Vec<Name>,
+}
+
+impl Choices {
+    pub fn position(&self, key: &Key) -> Option<usize> {
+        self.options.iter().position(|option| option.key == *key)
+    }
+
+    pub fn option(&self, position: Number) -> Option<&Name> {
+        self.options.get(usize::try_from(position.as_whole()?).ok()?)
+    }
+}
+
+/// The step of a number that is not on its ladder.
+pub const OFF_LADDER: Number = Number::whole(-1);
+
+pub struct Ladder {
+    pub name: Name,
+    pub steps: Vec<LadderStep>,
+    pub step_of_number: Arc<Mapping>,
+    pub number_of_step: Arc<Mapping>,
+}
+
+pub struct LadderStep {
+    pub name: Name,
+    pub number: Number,
+    pub label: Option<Text>,
+    pub origin: Origin,
+}
+
+impl Ladder {
+    pub fn new(name: Name, steps: Vec<LadderStep>) -> Self {
+        let pairs = || steps.iter().enumerate().map(|(at, step)| (Number::from(at), step.number));
+        let step_of_number = Mapping::new(pairs().map(|(step, number)| (number, step)), OFF_LADDER);
+        let number_of_step = Mapping::new(pairs(), Number::ZERO);
+        Self { name, steps, step_of_number, number_of_step }
+    }
+
+    pub fn position(&self, key: &Key) -> Option<usize> {
+        self.steps.iter().position(|step| step.name.key == *key)
+    }
+
+    pub fn step(&self, position: Number) -> Option<&LadderStep> {
+        self.steps.get(usize::try_from(position.as_whole()?).ok()?)
+    }
+}
+
+impl Type {
+    /// The options or steps that can be written where this type is expected.
+    pub fn names(&self) -> impl Iterator<Item = &Name> + Clone {
+        let (options, steps): (&[Name], &[LadderStep]) = match self {
+            Self::Choice(choices) => (&choices.options, &[]),
+            Self::Step(ladder) => (&[], &ladder.steps),
+            Self::Number | Self::YesNo => (&[], &[]),
+        };
+        options.iter().chain(steps.iter().map(|step| &step.name))
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self, Self::Number | Self::Step(_))
+    }
+
+    /// A slot's content in the author's words.
+    pub fn show(&self, number: Number) -> String {
+        match self {
+            Self::YesNo => (if number.is_yes() { "yes" } else { "no" }).to_owned(),
+            Self::Choice(choices) => choices.option(number).map_or_else(|| "nothing".to_owned(), Name::to_string),
+            Self::Number | Self::Step(_) => number.to_string(),
+        }
+    }
+
+    /// Like `show`, with the step of a number on a ladder: `Hard (27)`.
+    pub fn show_with_step(&self, number: Number, step: Option<Number>) -> String {
+        let Self::Step(ladder) = self else { return self.show(number) };
+        match step.and_then(|step| ladder.step(step)) {
+            Some(step) if step.number == number => format!("{} ({number})", step.name),
+            Some(step) => format!("{number} ({}, adjusted)", step.name),
+            None => number.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = || list(self.names().map(Name::written), "or");
+        match self {
+            Self::Number => f.write_str("a number"),
+            Self::YesNo => f.write_str("yes or no"),
+            Self::Choice(_) => f.write_str(&names()),
+            Self::Step(_) => write!(f, "{}, or a number", names()),
+        }
+    }
+}
+
+impl Serialize for Type {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Described<'a> {
+            kind: &'static str,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            choices: Vec<&'a Name>,
+        }
+        let kind = match self {
+            Self::Number => "number",
+            Self::YesNo => "yes_no",
+            Self::Choice(_) => "choice",
+            Self::Step(_) => "ladder",
+        };
+        Described { kind, choices: self.names().collect() }.serialize(serializer)
+    }
+}
+
+/// The numbers an input takes.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Accepts {
+    pub ranges: Vec<Interval>,
+    pub whole: bool,
+}
+
+impl Accepts {
+    pub fn allows(&self, number: Number) -> bool {
+        (!self.whole || number.as_whole().is_some()) && self.ranges.iter().any(|range| range.contains(number))
+    }
+}
+
+impl fmt::Display for Accepts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.whole { "a whole number" } else { "a number" };
+        match self.ranges[..] {
+            [Interval::EVERYTHING] => f.write_str(kind),
+            [Interval { low: Some(low), high: Some(high) }] if low != high => write!(f, "{kind} from {low} to {high}"),
+            [range] if range.low != range.high => write!(f, "{kind}, {range}"),
+            _ => f.write_str(&list(&self.ranges, "or")),
+        }
+    }
+}

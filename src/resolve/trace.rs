@@ -1,0 +1,381 @@
+//! Tells a roll as a rulebook's worked example would.
+
+use serde::Serialize;
+
+use super::eval::eval;
+use super::frame::{Frame, Players};
+use super::machine::Watcher;
+use crate::diagnostic::counted;
+use crate::limits;
+use crate::name::Text;
+use crate::number::Number;
+use crate::plan::{Action, Again, Call, Case, Die, Draw, Expr, Loop, Modifier, Op, Origin, Pairing, Place, Plan, PoolSlot, Printer, Role, Slot, Step, Type, Value, View};
+
+/// One line of the explanation of a roll.
+#[derive(Clone, Serialize)]
+pub struct TraceLine {
+    /// How many calls and passes it is inside.
+    pub depth: usize,
+    /// The value that the line is about.
+    pub name: Text,
+    pub text: String,
+    #[serde(flatten)]
+    pub(crate) origin: Option<Origin>,
+}
+
+#[derive(Default)]
+pub struct Tracer {
+    pub lines: Vec<TraceLine>,
+    /// Every face thrown, in order, as it reads on the table.
+    pub dice: Vec<String>,
+    /// What the rule's own `say` lines said.
+    pub says: Vec<String>,
+    /// Lines past the limit, which are only counted.
+    pub left_out: usize,
+    /// The step being told at each depth.
+    steps: Vec<(Text, Option<Origin>)>,
+    depth: usize,
+    calls: Vec<bool>,
+    /// Where the dice of the operation being told start.
+    first_die: usize,
+    /// Values whose dice are not known, and are given as facts.
+    pub facts: Vec<Slot>,
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+    let more = items.len().saturating_sub(limits::LISTED);
+    let text = items.take(limits::LISTED).collect::<Vec<_>>().join(separator);
+    match more {
+        0 if text.is_empty() => "none".to_owned(),
+        0 => text,
+        _ => format!("{text} and {more} more"),
+    }
+}
+
+fn with_label(text: String, label: Option<&Text>) -> String {
+    label.map(|label| format!("{text}: {label}")).unwrap_or(text)
+}
+
+/// A plan and its slots, at one moment.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    plan: &'a Plan,
+    frame: &'a Frame,
+}
+
+impl Scene<'_> {
+    fn with_names<T>(self, print: impl FnOnce(Printer) -> T) -> T {
+        print(Printer { plan: self.plan, slot: &|slot| self.plan.slots[slot.index()].name.to_string() })
+    }
+
+    fn with_values<T>(self, print: impl FnOnce(Printer) -> T) -> T {
+        let value = |slot: Slot| {
+            let info = &self.plan.slots[slot.index()];
+            self.frame.cells[slot.index()].map_or_else(|_| info.name.to_string(), |number| info.ty.show(number))
+        };
+        print(Printer { plan: self.plan, slot: &value })
+    }
+
+    fn holds(self, expr: &Expr) -> Option<bool> {
+        eval(expr, &self.frame.cells).ok().map(Number::is_yes)
+    }
+
+    fn dice(self, dice: &[Die]) -> String {
+        listed(dice.iter().map(|&die| self.plan.dice.show(die)), ", ")
+    }
+
+    fn pool(self, pool: PoolSlot) -> Vec<Die> {
+        self.frame.pools[pool.index()].dice.clone()
+    }
+
+    /// A condition in names and, if that adds anything, in numbers: `margin >= 0 (28 >= 0)`.
+    fn reason(self, condition: &Expr, holds: bool) -> String {
+        match condition {
+            Expr::And(parts) | Expr::Or(parts) => {
+                let deciding = parts.iter().filter(|part| self.holds(part) == Some(holds));
+                let both_decide = matches!(condition, Expr::And(_)) == holds;
+                let reasons = deciding.take(if both_decide { 2 } else { 1 }).map(|part| self.reason(part, holds));
+                reasons.collect::<Vec<_>>().join(" and ")
+            }
+            Expr::Unary(crate::plan::Unary::Not, inner, _) => self.reason(inner, !holds),
+            Expr::Slot(slot) => format!("{} is {}", self.plan.slots[slot.index()].name, if holds { "yes" } else { "no" }),
+            Expr::Binary(operator, parts, site) => {
+                let fact = Expr::Binary(if holds { *operator } else { operator.opposite() }, parts.clone(), *site);
+                let (names, values) = (self.with_names(|p| p.expr(&fact)), self.with_values(|p| p.expr(&fact)));
+                let is_plain = holds && parts[1].constant().is_some() && matches!(operator, crate::plan::Binary::Is | crate::plan::Binary::Equal);
+                if is_plain || names == values || values.contains(" is ") { names } else { format!("{names} ({values})") }
+            }
+            _ => format!("{}{}", if holds { "" } else { "it is not so that " }, self.with_names(|p| p.expr(condition))),
+        }
+    }
+
+    fn case(self, case: &Case, shown: &str) -> String {
+        let text = match &case.when {
+            Some(when) => format!("{shown}, because {}", self.reason(when, true)),
+            None => format!("{shown}, because no other outcome applies"),
+        };
+        with_label(text, case.label.as_ref())
+    }
+
+    /// `total + skill = 34 + 15 = 49`, following the branches that were taken.
+    fn working(self, expr: &Expr, shown: &str) -> (String, Option<Origin>) {
+        match expr {
+            Expr::Checked(inner, ..) | Expr::Mapped(inner, _) => return self.working(inner, shown),
+            Expr::Otherwise(slot, _) if self.frame.cells[slot.index()].is_ok() => return self.working(&Expr::Slot(*slot), shown),
+            Expr::Otherwise(_, fallback) => return self.working(fallback, shown),
+            Expr::If(parts) => {
+                if let Some(holds) = self.holds(&parts[0]) {
+                    let (text, origin) = self.working(&parts[if holds { 1 } else { 2 }], shown);
+                    let is_last_test = holds || !text.contains(", because ");
+                    return (if is_last_test { format!("{text}, because {}", self.reason(&parts[0], holds)) } else { text }, origin);
+                }
+            }
+            Expr::Lookup(lookup) => {
+                if let Some(row) = self.frame.cells[lookup.key.index()].ok().and_then(|key| lookup.row(key)) {
+                    let key = Expr::Slot(lookup.key);
+                    let (name, value) = (self.with_names(|p| p.expr(&key)), self.with_values(|p| p.expr(&key)));
+                    let range = if row.keys.iter().any(|keys| keys.low != keys.high) { format!(" ({})", row.heading) } else { String::new() };
+                    let text = format!("{}, because {name} is {value}{range}", self.working(&row.value, shown).0);
+                    return (with_label(text, row.label.as_ref()), Some((*row.origin).clone()));
+                }
+            }
+            Expr::Cases(cases, _) => {
+                let applies = |case: &&Case| case.when.as_ref().is_none_or(|when| self.holds(when) == Some(true));
+                let is_shown = |case: &&Case| self.with_names(|p| p.expr(&case.value)).trim_matches('"') == shown;
+                let case = cases.iter().find(applies).filter(is_shown);
+                return case.map_or((shown.to_owned(), None), |case| (self.case(case, shown), Some((*case.origin).clone())));
+            }
+            _ => {}
+        }
+        let mut parts = match expr {
+            Expr::Number(_) | Expr::Named(..) => vec![],
+            Expr::Slot(_) => vec![self.with_names(|p| p.expr(expr))],
+            _ => vec![self.with_names(|p| p.expr(expr)), self.with_values(|p| p.expr(expr))],
+        };
+        let is_test = matches!(shown, "yes" | "no") && !matches!(expr, Expr::Slot(_)) && !parts.is_empty();
+        if is_test {
+            return (format!("{shown}, because {}", self.reason(expr, shown == "yes")), None);
+        }
+        parts.push(shown.to_owned());
+        parts.dedup();
+        (parts.join(" = "), None)
+    }
+
+    /// Where the step at `place` got its number, if a house rule set it.
+    fn changed_step(self, place: Place) -> Option<(String, Origin)> {
+        let Type::Step(ladder) = &self.plan.slots[place.slot.index()].ty else { return None };
+        let step = ladder.step(self.frame.read(place).ok()?.step?)?;
+        step.origin.layer.as_ref().map(|_| (format!("{} is {}", step.name, step.number), step.origin.clone()))
+    }
+}
+
+impl Tracer {
+    fn is_full(&mut self) -> bool {
+        let is_full = self.lines.len() >= limits::TRACE_LINES;
+        self.left_out += usize::from(is_full);
+        is_full
+    }
+
+    fn tell(&mut self, text: String, origin: Option<Origin>) {
+        let (name, step_origin) = self.steps.get(self.depth).cloned().unwrap_or_else(|| ("".into(), None));
+        // A row that no house rule touched may still belong to a `choose` that one replaced.
+        let origin = match (origin, step_origin) {
+            (Some(own), Some(step)) if own.layer.is_none() || (own.replaced.is_empty() && own.layer == step.layer) => Some(if step.layer.is_some() { step } else { own }),
+            (own, step) => own.or(step),
+        };
+        self.lines.push(TraceLine { depth: self.depth, name, text, origin });
+    }
+
+    fn name_step(&mut self, name: Text, origin: Option<Origin>) {
+        self.steps.resize(self.depth, ("".into(), None));
+        self.steps.push((name, origin));
+    }
+
+    fn definition(&mut self, scene: Scene, step: &Step, value: &Value, is_given: bool) {
+        let Some(shown) = scene.frame.show(scene.plan, value.base).ok().filter(|_| value.is_scalar) else { return };
+        let expr = step.ops.iter().rev().find_map(|op| match op {
+            Op::Set { slot, to } if *slot == value.base.slot => Some(to),
+            _ => None,
+        });
+        let (text, origin) = match (expr, value.pool) {
+            _ if self.facts.contains(&value.base.slot) => (format!("{shown}, as given"), None),
+            _ if is_given => (shown, None),
+            (Some(expr), _) if value.role.is_input() => {
+                let mut reads_sheet = false;
+                expr.each_slot(&mut |slot| reads_sheet |= scene.frame.cells[slot.index()].is_ok());
+                match reads_sheet {
+                    // A default that was left alone is not worth a line of its own.
+                    false => return,
+                    true if value.role == Role::Trait && matches!(value.ty, Type::YesNo) => (shown, None),
+                    true => scene.working(expr, &shown),
+                }
+            }
+            (_, Some(pool)) => match &scene.pool(pool)[..] {
+                [] | [_] if self.facts.is_empty() && self.lines.last().is_some_and(|line| line.name == value.name.text) => return,
+                [] if self.facts.is_empty() => return,
+                [] | [_] => (shown, None),
+                dice => (format!("{} = {shown}", listed(dice.iter().map(|die| die.value.to_string()), " + ").replace("+ -", "- ")), None),
+            },
+            (Some(Expr::Slot(_)), _) if step.ops.iter().any(|op| matches!(op, Op::Call { .. })) => (shown, None),
+            (Some(expr), _) => scene.working(expr, &shown),
+            (None, None) => (shown, None),
+        };
+        let is_default_label = value.role.is_input();
+        self.tell(with_label(text, value.label.as_ref().filter(|_| !is_default_label)), origin);
+        if let Some((text, origin)) = scene.changed_step(value.base) {
+            self.tell(text, Some(origin));
+        }
+    }
+
+    fn modifiers(&mut self, scene: Scene, value: &Value, modifiers: &[Modifier]) {
+        let mut any_applied = false;
+        for modifier in modifiers {
+            let Some(amount) = scene.frame.cells[modifier.amount.index()].ok().filter(|amount| amount.is_yes()) else { continue };
+            if !std::mem::replace(&mut any_applied, true)
+                && self.lines.last().is_none_or(|line| line.name != value.name.text)
+                && let Ok(base) = scene.frame.show(scene.plan, value.base)
+            {
+                self.tell(base, None);
+            }
+            let text = match (modifier.is_shift, amount > Number::ZERO) {
+                (true, later) => {
+                    let steps = counted(amount.numerator().unsigned_abs(), "step", "steps");
+                    format!("shifted {steps} {}", if later { "later" } else { "earlier" })
+                }
+                (false, true) => format!("adjusted by +{amount}"),
+                (false, false) => format!("adjusted by {amount}"),
+            };
+            self.tell(with_label(text, modifier.label.as_ref()), Some(modifier.origin.clone()));
+        }
+        if let (true, Ok(shown)) = (any_applied, scene.frame.show(scene.plan, value.place)) {
+            self.name_step(value.name.text.clone(), None);
+            self.tell(format!("which makes it {shown}"), None);
+            let has_moved = scene.frame.read(value.place).map(|now| now.step) != scene.frame.read(value.base).map(|was| was.step);
+            if let Some((text, origin)) = scene.changed_step(value.place).filter(|_| has_moved) {
+                self.tell(text, Some(origin));
+            }
+        }
+    }
+
+    fn draw(&self, scene: Scene, draw: &Draw, pool: PoolSlot) -> Option<String> {
+        let words = scene.with_values(|printer| printer.draw(draw));
+        let drawn = &self.dice[self.first_die..];
+        let faces = listed(drawn.iter().cloned(), ", ");
+        let now = scene.dice(&scene.pool(pool));
+        match draw {
+            _ if drawn.is_empty() => None,
+            Draw::Throw { .. } => Some(format!("{words} rolls {now}")),
+            Draw::Again { way: Again::Explode, .. } => Some(format!("{words}: {} {faces}", counted(drawn.len(), "extra die rolls", "extra dice roll"))),
+            Draw::Again { way: Again::Compound, .. } => Some(format!("{words}: adds {faces}, making {now}")),
+            Draw::Again { way: Again::Reroll, .. } => Some(format!("{words}: rolls {faces} instead, making {now}")),
+        }
+    }
+
+    fn view(scene: Scene, view: &View, pool: PoolSlot) -> Option<String> {
+        let now = scene.pool(pool);
+        let words = || scene.with_values(|printer| printer.view(view));
+        match view {
+            View::Empty | View::Pick { .. } | View::Pair { pairing: Pairing::Joined, .. } => None,
+            View::Showing { .. } if now.is_empty() => None,
+            View::Select { from, .. } => {
+                // What is kept is still in the order thrown.
+                let mut kept = now.iter().peekable();
+                let dropped: Vec<Die> = scene.pool(*from).into_iter().filter(|die| kept.next_if_eq(&die).is_none()).collect();
+                (!dropped.is_empty()).then(|| format!("{}: keeps {}, drops {}", words(), scene.dice(&now), scene.dice(&dropped)))
+            }
+            _ => Some(format!("{}: {}", words(), scene.dice(&now))),
+        }
+    }
+}
+
+impl Watcher for Tracer {
+    fn drew(&mut self, plan: &Plan, die: Die) {
+        self.dice.push(plan.dice.show(die));
+    }
+
+    fn before_step(&mut self, plan: &Plan, step: &Step) {
+        let name = match &step.action {
+            Action::Define(id) | Action::Modify(id, _) => plan.value(*id).name.text.clone(),
+            Action::End(_) => "outcome".into(),
+            Action::Repeat(_) => "repeat".into(),
+            Action::Refuse { .. } | Action::Say { .. } | Action::Probe => "".into(),
+        };
+        self.name_step(name, Some(step.origin.clone()));
+    }
+
+    fn after_op(&mut self, plan: &Plan, op: &Op, frame: &Frame) {
+        let scene = Scene { plan, frame };
+        let is_told = self.steps.get(self.depth).is_some_and(|(name, _)| !name.is_empty() && &**name != "outcome");
+        let text = match op {
+            Op::Draw { pool, draw, .. } if !self.is_full() => self.draw(scene, draw, *pool),
+            Op::View { pool, view, .. } if is_told && !self.is_full() => Self::view(scene, view, *pool),
+            _ => None,
+        };
+        self.first_die = self.dice.len();
+        text.into_iter().for_each(|text| self.tell(text, None));
+    }
+
+    fn after_step(&mut self, plan: &Plan, step: &Step, frame: &Frame) {
+        if self.is_full() {
+            return;
+        }
+        let scene = Scene { plan, frame };
+        match &step.action {
+            Action::Define(id) => self.definition(scene, step, plan.value(*id), frame.given[id.index()]),
+            Action::Modify(id, modifiers) => self.modifiers(scene, plan.value(*id), modifiers),
+            Action::End(case) => {
+                let shown = scene.with_names(|printer| printer.expr(&case.value));
+                self.tell(scene.case(case, shown.trim_matches('"')), None);
+            }
+            _ => {}
+        }
+    }
+
+    fn said(&mut self, step: &Step, words: impl FnOnce() -> Option<String>) {
+        if let Some(words) = (!self.is_full()).then(words).flatten() {
+            if !self.calls.contains(&true) {
+                self.says.push(words.clone());
+            }
+            if self.depth > 0 {
+                self.name_step("say".into(), Some(step.origin.clone()));
+                self.tell(words, None);
+            }
+        }
+    }
+
+    fn before_call(&mut self, call: &Call, players: Players, member: usize) {
+        if !self.is_full() {
+            let whose = players.me.map(|sheet| format!(" for {}", sheet.name)).unwrap_or_default();
+            let which = call.members.as_ref().map(|_| format!(", number {member}")).unwrap_or_default();
+            self.tell(format!("{}{whose}{which}:", call.plan.name), None);
+        }
+        self.calls.push(true);
+        self.depth += 1;
+    }
+
+    fn before_pass(&mut self, pass: usize) {
+        if !self.is_full() {
+            self.tell(format!("pass {pass}:"), None);
+        }
+        self.calls.push(false);
+        self.depth += 1;
+    }
+
+    fn leave(&mut self) {
+        self.calls.pop();
+        self.depth -= 1;
+    }
+
+    fn after_pass(&mut self, plan: &Plan, repeat: &Loop, frame: &Frame) {
+        for track in &repeat.tracks {
+            let info = &plan.slots[track.current.index()];
+            if let (Ok(was), Ok(now)) = (frame.cells[track.current.index()], frame.cells[track.next.index()])
+                && was != now
+                && !self.is_full()
+            {
+                self.name_step(info.name.clone(), None);
+                self.tell(format!("goes from {} to {}", info.ty.show(was), info.ty.show(now)), None);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Text to syntax tree. The only user of pest; it knows nothing of what names mean.
+
+mod blocks;
+mod dice;
+mod explain;
+mod expression;
+mod file;
+mod grammar;
+mod keyword;
+mod outline;
+mod row;
+mod statement;
+pub mod tree;
+
+use std::sync::Arc;
+
+pub use keyword::{Context, Keyword};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{Source, Span};
+use grammar::Rule;
+
+/// Always gives a tree: a line that cannot be read stays in it as `Kind::Broken`.
+pub fn parse_file(source: &Arc<Source>) -> (tree::File, Vec<Diagnostic>) {
+    let outline = outline::outline(source.text());
+    let mut reader = file::Reader { source, diagnostics: Vec::new() };
+    let lines = blocks::nest(source, &outline.pieces, &mut reader.diagnostics);
+    let statements = reader.block(&lines, Context::File);
+    let comments = outline.comments.into_iter().map(|range| source.span(range)).collect();
+    (tree::File { source: source.clone(), statements, comments }, reader.diagnostics)
+}
+
+pub fn parse_expression(text: &Span) -> Result<tree::Expression, Diagnostic> {
+    expression::expression(grammar::parse(Rule::expression_line, text, "")?.one())
+}
+
+pub fn parse_literal(text: &Span) -> Result<tree::Literal, Diagnostic> {
+    row::literal(grammar::parse(Rule::literal_line, text, "")?.one())
+}
+
+pub fn parse_faces(text: &Span) -> Result<Vec<tree::Face>, Diagnostic> {
+    grammar::parse(Rule::dice_line, text, "5,8,3")?.map(row::face).collect()
+}

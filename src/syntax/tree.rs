@@ -1,0 +1,322 @@
+//! The syntax tree: what the author wrote, with its place in the file. No name is looked up yet.
+
+use std::sync::Arc;
+
+use super::keyword::Keyword;
+pub use crate::name::Text;
+use crate::name::{Key, Name};
+use crate::number::{Interval, Number, Rounding};
+pub use crate::plan::{Again, Times, Whose};
+use crate::source::{Source, Span};
+
+pub struct File {
+    pub source: Arc<Source>,
+    pub statements: Vec<Statement>,
+    pub comments: Vec<Span>,
+}
+
+/// One line of a file, with the block it opens.
+pub struct Statement {
+    /// The line itself, without its block.
+    pub span: Span,
+    /// The word `replace`, if the line starts with it.
+    pub replace: Option<Span>,
+    pub kind: Kind,
+    pub block: Vec<Statement>,
+}
+
+pub enum Kind {
+    Prose(Span),
+    Source(Text),
+    Ruling(Text),
+    /// A line that could not be read. It keeps its words, so that a name it may have defined is
+    /// not also reported as unknown.
+    Broken(Vec<Key>),
+
+    Ruleset { title: Name, extends: Vec<Name> },
+    Attributes(Vec<Name>),
+    Declare { keyword: Keyword, name: Name },
+    Rule { keyword: Keyword, name: Name, uses: Vec<Name> },
+    Table { name: Name, dice: Expression },
+    Change(Targets),
+    Remove(Removal),
+
+    Attribute(Name),
+    Specialities(Vec<Speciality>),
+    Requires(Vec<Name>),
+    Input(Input),
+    Let(Assignment),
+    Roll(Assignment),
+    Track(Assignment),
+    Next(Assignment),
+    Shift(Assignment),
+    Adjust(Assignment),
+    Repeat { passes: Option<Expression>, until: Option<Expression> },
+    Choose { name: Name, by: Expression },
+    Refuse(Message),
+    Say(Message),
+    Outcome(Outcome),
+
+    Example { title: Name, rule: Option<Name> },
+    Given(Vec<(Name, Literal)>),
+    Dice(Vec<Face>),
+    Expect(Vec<Claim>),
+    Misprint(Vec<Claim>),
+    As(Name),
+    Against(Name),
+    Advance { from: Option<Name>, to: Name },
+
+    /// Each entry is a skill, or a choice between several.
+    Skills(Vec<Vec<Name>>),
+    Has(Vec<Name>),
+    Careers(Vec<Name>),
+
+    Row(Row),
+    Face(Face),
+}
+
+impl Statement {
+    pub fn is_broken(&self) -> bool {
+        matches!(self.kind, Kind::Broken(_))
+    }
+}
+
+pub enum Targets {
+    Named(Vec<Name>),
+    EverySkill { except: Vec<Name> },
+}
+
+pub enum Removal {
+    EveryOutcome,
+    Of(Keyword, Vec<Name>),
+    /// Names or row keys, whatever they belong to.
+    Keys(Vec<RowKey>),
+}
+
+pub struct Speciality {
+    pub name: Name,
+    pub attribute: Option<Name>,
+}
+
+pub struct Input {
+    pub name: Name,
+    pub accepts: Option<(InputType, Span)>,
+    pub default: Option<Expression>,
+    pub label: Option<Text>,
+}
+
+pub enum InputType {
+    Number,
+    WholeNumber,
+    YesNo,
+    /// Ranges, choices, or the name of a ladder or of shared choices.
+    Listed(Vec<RowKey>),
+}
+
+pub struct Assignment {
+    pub name: Name,
+    pub value: Expression,
+    pub when: Option<Expression>,
+    pub label: Option<Text>,
+}
+
+pub struct Message {
+    pub text: Text,
+    pub pieces: Vec<Piece>,
+    pub when: Option<Expression>,
+}
+
+pub enum Piece {
+    Words(String),
+    Value(Expression),
+}
+
+pub struct Outcome {
+    pub name: Name,
+    /// `None` for `otherwise`.
+    pub when: Option<Expression>,
+    pub label: Option<Text>,
+    pub placement: Option<Placement>,
+}
+
+pub struct Placement {
+    pub span: Span,
+    pub spot: Spot,
+}
+
+pub enum Spot {
+    First,
+    Before(Name),
+    After(Name),
+}
+
+/// A row of a ladder, table, `choose` or character. An entry of `choices` is a row with no value.
+pub struct Row {
+    pub keys: Vec<RowKey>,
+    pub value: Option<Expression>,
+    pub label: Option<Text>,
+    pub placement: Option<Placement>,
+}
+
+#[derive(Clone)]
+pub struct RowKey {
+    pub span: Span,
+    pub matches: Matches,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Matches {
+    Numbers(Interval),
+    Name(Name),
+    YesNo(bool),
+    Otherwise,
+}
+
+impl RowKey {
+    pub fn name(&self) -> Option<&Name> {
+        match &self.matches {
+            Matches::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+/// A face of a die, declared or given: a number, symbols, or both.
+#[derive(Clone, Debug)]
+pub struct Face {
+    pub span: Span,
+    pub number: Option<i64>,
+    pub symbols: Vec<Name>,
+}
+
+/// A value given in an example or on the command line.
+#[derive(Clone, Debug)]
+pub struct Literal {
+    pub span: Span,
+    pub value: LiteralValue,
+}
+
+#[derive(Clone, Debug)]
+pub enum LiteralValue {
+    Number(Number),
+    Percent(Number),
+    YesNo(bool),
+    Name(Name),
+}
+
+pub enum Claim {
+    Holds(Expression),
+    Chance { span: Span, of: Expression, printed: Literal },
+    Average { span: Span, of: Expression, printed: Literal },
+}
+
+pub struct Expression {
+    pub span: Span,
+    pub form: Form,
+}
+
+type Child = Box<Expression>;
+
+pub enum Form {
+    Number(Number),
+    YesNo(bool),
+    Name(Name),
+    Parenthesised(Child),
+    /// `mine.degrees` or `Difficulty.Hard`.
+    Field(Child, Name),
+    Call { name: Name, arguments: Vec<Argument>, whose: Option<Whose> },
+    Trait { whose: Whose, name: Name, otherwise: Option<Child> },
+    Has { whose: Whose, name: Name },
+    Negate(Child),
+    Not(Child),
+    Binary(Operator, Child, Child),
+    Within(Child, Box<FaceRange>),
+    Rounded(Child, Rounding),
+    PercentOf(Child, Child),
+    If { when: Child, then: Child, otherwise: Child },
+    Dice { count: Option<Child>, sides: Sides },
+    /// `2 of Boost`, `members of Check()`.
+    Several { count: Child, of: Child },
+    Pool(Child, Box<PoolWord>),
+}
+
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: Expression,
+    /// The pool of `count(success in pool)`.
+    pub within: Option<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Equal,
+    Differs,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+    Is,
+    IsNot,
+    And,
+    Or,
+}
+
+pub enum Sides {
+    Numbered(Child),
+    Percentile,
+    Fudge,
+    TensAndUnits,
+}
+
+pub enum PoolWord {
+    Select { keep: bool, highest: bool, count: Option<Expression> },
+    Again { way: Again, times: Times, on: Vec<FaceRange> },
+    Showing(Vec<FaceRange>),
+    Joined(Expression),
+    Without(Expression),
+    Beating { ties: bool, other: Expression },
+    Scored(Expression),
+}
+
+pub enum FaceRange {
+    Top,
+    Only(Expression),
+    Between(Expression, Expression),
+    AtLeast(Expression),
+    AtMost(Expression),
+    Above(Expression),
+    Below(Expression),
+}
+
+impl Expression {
+    /// The expression without the parentheses around it.
+    pub fn bare(&self) -> &Expression {
+        match &self.form {
+            Form::Parenthesised(inner) => inner.bare(),
+            _ => self,
+        }
+    }
+
+    pub fn as_name(&self) -> Option<&Name> {
+        match &self.bare().form {
+            Form::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The value of a plain number, signed or written as a fraction.
+    pub fn as_number(&self) -> Option<Number> {
+        match &self.bare().form {
+            Form::Number(number) => Some(*number),
+            Form::Negate(inner) => inner.as_number()?.negated(),
+            Form::Binary(Operator::Divide, top, bottom) => top.as_number()?.over(bottom.as_number()?),
+            _ => None,
+        }
+    }
+}
