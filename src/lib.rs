@@ -1,9 +1,32 @@
-#![allow(dead_code, unused_imports)]
+//! A language and toolchain for the skill and difficulty rules of tabletop role-playing games.
+//!
+//! Load [`Rules`], then roll them or ask for their odds. Results and [`Diagnostic`]s serialize to
+//! the JSON that the `rulesmith` command prints.
+
+mod chances;
+mod cli;
+mod compile;
+mod describe;
 mod diagnostic;
+mod examples;
 mod limits;
+mod load;
 mod name;
 mod number;
-mod source;
+mod odds;
+mod people;
 mod plan;
+mod report;
+mod request;
 mod resolve;
+mod roll;
+mod rules;
+mod source;
 mod syntax;
+
+pub use chances::Chances;
+#[doc(hidden)]
+pub use cli::main;
+pub use diagnostic::Diagnostic;
+pub use roll::Roll;
+pub use rules::Rules;

@@ -11,6 +11,10 @@ pub const DEFINITIONS: usize = 2_000;
 pub const COMPILED_DEFINITIONS: usize = 1_000_000;
 /// Rows in one ladder, table or `choose`.
 pub const ROWS: usize = 2_000;
+/// Rule sets loaded at once.
+pub const SETS: usize = 500;
+/// Rows in one table of odds.
+pub const ODDS_ROWS: usize = 100_000;
 pub const DICE: usize = 100_000;
 pub const SIDES: i64 = 1_000_000;
 /// Steps in one roll, over all its calls and passes.
@@ -21,6 +25,10 @@ pub const LISTED: usize = 60;
 pub const DIAGNOSTICS_DRAWN: usize = 100;
 /// Steps of work for one question about odds.
 pub const ODDS_WORK: u64 = 1_000_000_000;
+/// The size of any one table. A few are held at once.
+pub const ODDS_BYTES: u64 = 200 << 20;
+/// The most chance that open-ended dice may leave unresolved.
+pub const UNRESOLVED: f64 = 1e-12;
 
 /// Runs one level of a walk whose depth depends on the input, on a new stack if this one is low.
 pub fn with_stack<R>(walk: impl FnOnce() -> R) -> R {

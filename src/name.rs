@@ -25,6 +25,11 @@ impl Key {
         }
     }
 
+    /// Several names in a row, as on the face of a die.
+    pub fn spaced(text: &str) -> Self {
+        Self(text.to_lowercase().into())
+    }
+
     fn join_words(letters: impl Iterator<Item = char>, capacity: usize) -> Self {
         let mut key = String::with_capacity(capacity);
         let mut between_words = false;
@@ -137,18 +142,19 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         return None;
     }
     let allowed = (length / 3).max(1);
-    let scored = candidates.into_iter().filter(|c| c.len() <= 4 * LONGEST).take(MOST_CANDIDATES).filter_map(|candidate| {
-        let key = Key::new(candidate);
-        let key = key.as_str();
-        if key.chars().count().abs_diff(length) <= allowed {
-            let distance = strsim::osa_distance(typed, key);
-            if distance <= allowed && distance < length.max(1) {
-                return Some((distance, candidate));
+    let scored =
+        candidates.into_iter().filter(|c| c.len() <= 4 * LONGEST).take(MOST_CANDIDATES).filter_map(|candidate| {
+            let key = Key::new(candidate);
+            let key = key.as_str();
+            if key.chars().count().abs_diff(length) <= allowed {
+                let distance = strsim::osa_distance(typed, key);
+                if distance <= allowed && distance < length.max(1) {
+                    return Some((distance, candidate));
+                }
             }
-        }
-        let shares_word = key.split('_').any(|word| word == typed) || key.starts_with(typed);
-        (length >= 3 && shares_word).then_some((allowed + 1, candidate))
-    });
+            let shares_word = key.split('_').any(|word| word == typed) || key.starts_with(typed);
+            (length >= 3 && shares_word).then_some((allowed + 1, candidate))
+        });
     scored.min().map(|(_, candidate)| candidate)
 }
 

@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, list};
 use crate::limits;
 use crate::name::{Key, Name};
 use crate::plan::Origin;
+use crate::source::Span;
 use crate::syntax::Keyword;
 use crate::syntax::tree::{Kind, Removal, Statement, Targets};
 
@@ -62,8 +63,8 @@ pub struct Declaration<'a> {
 #[derive(Clone)]
 pub struct Change<'a> {
     pub line: Line<'a>,
-    /// Set if the change is to one speciality of a skill.
-    pub speciality: Option<Key>,
+    /// The whole name, if the change is to one speciality of a skill.
+    pub speciality: Option<&'a Name>,
 }
 
 impl<'a> Declaration<'a> {
@@ -91,9 +92,19 @@ pub struct Catalog<'a> {
 
 impl<'a> Catalog<'a> {
     pub fn new(stack: &'a Stack) -> Self {
-        let mut catalog = Self { stack, mistakes: Mistakes::default(), declarations: Vec::new(), index: FxHashMap::default(), every_skill: Vec::new() };
+        let mut catalog = Self {
+            stack,
+            mistakes: Mistakes::default(),
+            declarations: Vec::new(),
+            index: FxHashMap::default(),
+            every_skill: Vec::new(),
+        };
         catalog.mistakes.is_file_missing = stack.sets.iter().any(|set| !set.is_whole);
-        stack.sets.iter().flat_map(|set| set.statements()).for_each(|statement| catalog.mistakes.note_unread(statement));
+        stack
+            .sets
+            .iter()
+            .flat_map(|set| set.statements())
+            .for_each(|statement| catalog.mistakes.note_unread(statement));
         for set in 0..stack.sets.len() {
             // Removals come first, so that a set can remove a name and use it for something else.
             catalog.lines_of(set).for_each(|line| catalog.remove(line));
@@ -105,7 +116,8 @@ impl<'a> Catalog<'a> {
         let mut talents: Vec<_> = catalog.all(Space::Talent).map(|(_, talent)| (talent.name, talent.line)).collect();
         talents.sort_by_key(|(name, _)| &name.key);
         for (name, line) in talents {
-            line.inner().for_each(|line| catalog.change(Line { layer: Layer { talent: Some(name), ..line.layer }, ..line }));
+            line.inner()
+                .for_each(|line| catalog.change(Line { layer: Layer { talent: Some(name), ..line.layer }, ..line }));
         }
         for declaration in &catalog.declarations {
             if let Some(conflict) = declaration.contest.conflict(|| format!("`{}`", declaration.name)) {
@@ -116,8 +128,10 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn lines_of(&self, set: usize) -> impl Iterator<Item = Line<'a>> + use<'a> {
-        let layer = Layer { set, owner: Id(usize::MAX), is_change: true, talent: None };
-        self.stack.sets[set].statements().map(move |statement| Line { statement, layer })
+        self.stack.sets[set]
+            .statements()
+            .map(Line::outside)
+            .map(move |line| Line { layer: Layer { set, ..line.layer }, ..line })
     }
 
     pub fn get(&self, id: Id) -> &Declaration<'a> {
@@ -144,10 +158,11 @@ impl<'a> Catalog<'a> {
 
     pub fn not_found(&self, space: Space, name: &Name) -> Diagnostic {
         if let Some(removal) = self.find_even_removed(space, &name.key).and_then(|id| self.get(id).removed_by) {
-            return removed(name, removal);
+            return removed(name, removal.span());
         }
         let (one, many) = space.nouns();
-        let mistake = Diagnostic::error(Code::UnknownName, format!("There is no {one} called `{name}`.")).at(&name.span, "unknown");
+        let mistake = Diagnostic::error(Code::UnknownName, format!("There is no {one} called `{name}`."))
+            .at(&name.span, "unknown");
         let mistake = match space {
             Space::Attribute => mistake.help(format!("Declare it at the top level: `attributes {}`.", name.written())),
             _ => mistake,
@@ -181,7 +196,9 @@ impl<'a> Catalog<'a> {
                 self.mistakes.report(self.uses_itself(&path[start..]));
             } else if path.len().max(lineage.len()) >= limits::NESTING {
                 let message = format!("A rule is built on more than {} others here.", limits::NESTING);
-                self.mistakes.report(Diagnostic::error(Code::Limit, message).at(&name.span, "one too many").help("Merge some of them."));
+                self.mistakes.report(
+                    Diagnostic::error(Code::Limit, message).at(&name.span, "one too many").help("Merge some of them."),
+                );
             } else if !lineage.contains(&used) {
                 self.add_lineage(used, path, lineage);
             }
@@ -196,11 +213,19 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn origin(&self, line: Line, replaced: impl IntoIterator<Item = Line<'a>>) -> Origin {
-        let set = &self.stack.sets[line.layer.set];
+        let Some(set) = self.stack.sets.get(line.layer.set) else {
+            return Origin { span: line.span().clone(), layer: None, replaced: Vec::new() };
+        };
         let owner = self.declarations.get(line.layer.owner.0);
-        let is_house_rule = !set.bases.is_empty() || owner.is_some_and(|owner| owner.line.layer.set != line.layer.set || !owner.replaced.is_empty());
-        let layer = line.layer.talent.map(|talent| talent.text.clone()).or_else(|| is_house_rule.then(|| set.title.clone()));
-        Origin { span: line.span().clone(), layer, replaced: replaced.into_iter().map(|line| line.span().clone()).collect() }
+        let is_house_rule = !set.bases.is_empty()
+            || owner.is_some_and(|owner| owner.line.layer.set != line.layer.set || !owner.replaced.is_empty());
+        let layer =
+            line.layer.talent.map(|talent| talent.text.clone()).or_else(|| is_house_rule.then(|| set.title.clone()));
+        Origin {
+            span: line.span().clone(),
+            layer,
+            replaced: replaced.into_iter().map(|line| line.span().clone()).collect(),
+        }
     }
 
     fn declare(&mut self, line: Line<'a>) {
@@ -217,7 +242,15 @@ impl<'a> Catalog<'a> {
         let found = self.find_even_removed(space, &name.key);
         let id = found.unwrap_or(Id(self.declarations.len()));
         let line = Line { layer: Layer { owner: id, is_change: false, ..line.layer }, ..line };
-        let mut new = Declaration { keyword, name, line, replaced: Vec::new(), removed_by: None, changes: Vec::new(), contest: Contest::default() };
+        let mut new = Declaration {
+            keyword,
+            name,
+            line,
+            replaced: Vec::new(),
+            removed_by: None,
+            changes: Vec::new(),
+            contest: Contest::default(),
+        };
         let Some(old) = self.declarations.get_mut(id.0) else {
             if line.statement.replace.is_some() {
                 self.mistakes.unknown(name, || nothing_to("replace", self.not_found(space, name)));
@@ -232,7 +265,10 @@ impl<'a> Catalog<'a> {
         }
         if old.removed_by.is_none() && (line.statement.replace.is_none() || !is_elsewhere) {
             let help = match is_elsewhere {
-                true => format!("To alter it, write `change {} {{ … }}`. To start it afresh, put `replace` in front. Otherwise rename one.", name.written()),
+                true => format!(
+                    "To alter it, write `change {} {{ … }}`. To start it afresh, put `replace` in front. Otherwise rename one.",
+                    name.written()
+                ),
                 false => "Rename one of them, or delete it.".to_owned(),
             };
             self.mistakes.duplicate(name, &old.name.span, help);
@@ -249,13 +285,17 @@ impl<'a> Catalog<'a> {
         let Kind::Remove(removal) = &line.statement.kind else { return };
         let is_declared = |keyword: Keyword| keyword.is_top_level() || keyword == Keyword::Attribute;
         let (space, names): (_, Option<Vec<&Name>>) = match removal {
-            Removal::Of(keyword, names) if is_declared(*keyword) => (Some(Space::of(*keyword)), Some(names.iter().collect())),
+            Removal::Of(keyword, names) if is_declared(*keyword) => {
+                (Some(Space::of(*keyword)), Some(names.iter().collect()))
+            }
             Removal::Keys(keys) => (None, keys.iter().map(|key| key.name()).collect()),
             _ => (None, None),
         };
         let Some(names) = names else {
-            let mistake = Diagnostic::error(Code::Misplaced, "This does not say which rule to remove it from.").at(line.span(), "outside any rule");
-            self.mistakes.report(mistake.help(format!("Wrap it in a change: `change Climb {{ {} }}`.", line.span().one_line())));
+            let mistake = Diagnostic::error(Code::Misplaced, "This does not say which rule to remove it from.")
+                .at(line.span(), "outside any rule");
+            self.mistakes
+                .report(mistake.help(format!("Wrap it in a change: `change Climb {{ {} }}`.", line.span().one_line())));
             return;
         };
         for name in names {
@@ -270,17 +310,26 @@ impl<'a> Catalog<'a> {
                     declaration.removed_by = Some(line);
                 }
                 ref several => {
-                    let ways = several.iter().map(|&id| format!("`remove {} {}`", self.get(id).keyword.word(), name.written()));
-                    let mistake = Diagnostic::error(Code::Ambiguous, format!("More than one thing is called `{name}`."));
-                    self.mistakes.report(mistake.at(&name.span, "which one?").help(format!("Write {}.", list(ways, "or"))));
+                    let ways = several
+                        .iter()
+                        .map(|&id| format!("`remove {} {}`", self.get(id).keyword.word(), name.written()));
+                    let mistake =
+                        Diagnostic::error(Code::Ambiguous, format!("More than one thing is called `{name}`."));
+                    self.mistakes
+                        .report(mistake.at(&name.span, "which one?").help(format!("Write {}.", list(ways, "or"))));
                 }
             }
         }
     }
 
     fn no_target(&self, verb: &str, name: &Name) -> Diagnostic {
-        let mut mistake = Diagnostic::error(Code::NothingToChange, format!("There is no `{name}` to {verb}.")).at(&name.span, "unknown");
-        let names = self.declarations.iter().filter(|declaration| declaration.removed_by.is_none()).map(|declaration| &*declaration.name.text);
+        let mut mistake = Diagnostic::error(Code::NothingToChange, format!("There is no `{name}` to {verb}."))
+            .at(&name.span, "unknown");
+        let names = self
+            .declarations
+            .iter()
+            .filter(|declaration| declaration.removed_by.is_none())
+            .map(|declaration| &*declaration.name.text);
         if self.stack.sets.len() == 1 && crate::name::closest(&name.text, names.clone()).is_none() {
             return mistake.help("If this is a house rule, name its game on the first line: `ruleset \"My Rules\" extends \"game.rules\"`.");
         }
@@ -292,7 +341,9 @@ impl<'a> Catalog<'a> {
         match &line.statement.kind {
             Kind::Change(Targets::Named(names)) => names.iter().for_each(|name| self.change_one(name, line)),
             Kind::Change(Targets::EverySkill { except }) => {
-                let find = |name: &Name| self.find_even_removed(Space::Rule, &name.key).or_else(|| self.need(Space::Rule, name).ok());
+                let find = |name: &Name| {
+                    self.find_even_removed(Space::Rule, &name.key).or_else(|| self.need(Space::Rule, name).ok())
+                };
                 let except = except.iter().filter_map(find).collect();
                 self.every_skill.push((Line { layer: Layer { is_change: true, ..line.layer }, ..line }, except));
             }
@@ -301,7 +352,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// What a `change` of this name and these lines is most likely a change to.
-    fn target(&self, name: &Name, block: &[Statement]) -> Option<(Id, Option<Key>)> {
+    fn target(&self, name: &'a Name, block: &[Statement]) -> Option<(Id, Option<&'a Name>)> {
         let mut spaces = Space::ALL;
         if block.iter().any(|line| matches!(line.kind, Kind::Skills(_))) {
             spaces.swap(0, 2);
@@ -310,8 +361,8 @@ impl<'a> Catalog<'a> {
         }
         let whole = spaces.into_iter().find_map(|space| self.find_even_removed(space, &name.key)).map(|id| (id, None));
         whole.or_else(|| {
-            let (skill, speciality) = name.split_speciality()?;
-            Some((self.find_even_removed(Space::Rule, &skill.key)?, Some(speciality.key)))
+            let (skill, _) = name.split_speciality()?;
+            Some((self.find_even_removed(Space::Rule, &skill.key)?, Some(name)))
         })
     }
 
@@ -324,8 +375,14 @@ impl<'a> Catalog<'a> {
         let is_rule = Space::of(declaration.keyword) == Space::Rule;
         let mistake = match declaration.removed_by {
             Some(removal) if self.stack.extends(removal.layer.set, set) => return,
-            Some(removal) if removal.layer.set == set || self.stack.extends(set, removal.layer.set) => removed(name, removal),
-            Some(removal) => conflict(format!("One house rule removes `{name}` and another changes it."), (line, "changed here"), (removal, "removed here")),
+            Some(removal) if removal.layer.set == set || self.stack.extends(set, removal.layer.set) => {
+                removed(name, removal.span())
+            }
+            Some(removal) => conflict(
+                format!("One house rule removes `{name}` and another changes it."),
+                (line, "changed here"),
+                (removal, "removed here"),
+            ),
             None if line.layer.talent.is_some() && !is_rule => {
                 Diagnostic::error(Code::WrongKind, format!("A talent can change only rules, and `{name}` is not one."))
                     .at(&name.span, "not a rule")
@@ -338,7 +395,12 @@ impl<'a> Catalog<'a> {
                     .help(format!("Write it out again, starting `replace {keyword} {}`.", name.written()))
             }
             // A declaration that was started afresh leaves behind the changes to its old self.
-            None if line.layer.talent.is_none() && !declaration.replaced.is_empty() && self.stack.extends(declaration.line.layer.set, set) => return,
+            None if line.layer.talent.is_none()
+                && !declaration.replaced.is_empty()
+                && self.stack.extends(declaration.line.layer.set, set) =>
+            {
+                return;
+            }
             None => {
                 let line = Line { layer: Layer { owner: id, is_change: true, ..line.layer }, ..line };
                 return self.declarations[id.0].changes.push(Change { line, speciality });
@@ -348,10 +410,10 @@ impl<'a> Catalog<'a> {
     }
 }
 
-pub fn removed(name: &Name, removal: Line) -> Diagnostic {
+pub fn removed(name: &Name, removal: &Span) -> Diagnostic {
     Diagnostic::error(Code::NothingToChange, format!("`{name}` has been removed, but this line still needs it."))
         .at(&name.span, "needed here")
-        .at(removal.span(), "removed here")
+        .at(removal, "removed here")
         .help("Keep it, or also replace or remove the line that needs it.")
 }
 

@@ -77,7 +77,7 @@ impl Kinds {
         }
         let named = rows.iter().filter_map(|row| Some((row_name(catalog, row)?, row)));
         if declaration.keyword == Keyword::Choices {
-            return Type::Choice(Arc::new(Choices { name: Some(declaration.name.clone()), options: named.map(|(name, _)| name.clone()).collect() }));
+            return Type::Choice(Choices::new(Some(declaration.name.clone()), named.map(|(name, _)| name.clone()).collect()));
         }
         let mut steps: Vec<LadderStep> = Vec::new();
         for (name, row) in named {
@@ -122,7 +122,8 @@ fn place_by_number(steps: &[LadderStep], number: Number) -> usize {
 fn step_number(catalog: &Catalog, row: &KeyedRow) -> Option<Number> {
     let value = row.value(catalog)?;
     if value.as_number().is_none() {
-        let mistake = Diagnostic::error(Code::WrongKind, "A step of a ladder is a plain number.").at(&value.span, "not a number");
+        let mistake =
+            Diagnostic::error(Code::WrongKind, "A step of a ladder is a plain number.").at(&value.span, "not a number");
         catalog.mistakes.report(mistake.help(format!("Write it like `{}: 15`.", row.key.span.text())));
     }
     value.as_number()
@@ -130,7 +131,8 @@ fn step_number(catalog: &Catalog, row: &KeyedRow) -> Option<Number> {
 
 pub fn row_name<'a>(catalog: &Catalog, row: &KeyedRow<'a>) -> Option<&'a Name> {
     if row.key.name().is_none() {
-        let mistake = Diagnostic::error(Code::WrongKind, "A row here starts with a name.").at(&row.key.span, "not a name");
+        let mistake =
+            Diagnostic::error(Code::WrongKind, "A row here starts with a name.").at(&row.key.span, "not a name");
         catalog.mistakes.report(mistake.help("Put the name first and the number after it, as in `Hard: 27`."));
     }
     row.key.name()

@@ -25,6 +25,11 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// A line that is not inside any declaration.
+    pub fn outside(statement: &'a Statement) -> Self {
+        Self { statement, layer: Layer { set: usize::MAX, owner: Id(usize::MAX), is_change: true, talent: None } }
+    }
+
     pub fn span(&self) -> &'a Span {
         &self.statement.span
     }

@@ -41,7 +41,10 @@ pub enum Body<'a> {
     /// The dice of a table, or a dice expression asked about directly.
     Dice(&'a Expression),
     /// With no `by`, the rows of a table, chosen by its `total`.
-    Choose { by: Option<&'a Expression>, rows: Rows<'a> },
+    Choose {
+        by: Option<&'a Expression>,
+        rows: Rows<'a>,
+    },
     /// An input that only a `choose` declares.
     Implied,
 }
@@ -104,9 +107,12 @@ pub fn merge<'a>(catalog: &Catalog<'a>, rule: Id, speciality: Option<&Key>) -> M
     let mut talents = Vec::new();
     for &id in &lineage {
         let declaration = catalog.get(id);
-        merger.merged.lacks_a_base |= declaration.uses().iter().any(|name| catalog.find(Space::Rule, &name.key).is_none());
+        merger.merged.lacks_a_base |=
+            declaration.uses().iter().any(|name| catalog.find(Space::Rule, &name.key).is_none());
         merger.declaration(declaration.line);
-        let applying = declaration.changes.iter().filter(|change| change.speciality.is_none() || change.speciality.as_ref() == speciality);
+        let applying = declaration.changes.iter().filter(|change| {
+            change.speciality.and_then(Name::split_speciality).is_none_or(|(_, only)| Some(&only.key) == speciality)
+        });
         let mut changes: Vec<Line> = applying.map(|change| change.line).collect();
         if id == rule && declaration.keyword == Keyword::Skill {
             let for_all = catalog.every_skill.iter().filter(|(_, except)| !except.contains(&id));
@@ -147,7 +153,14 @@ impl<'a> Merged<'a> {
 
     fn add(&mut self, name: Name, version: Version<'a>, scope: Option<usize>) {
         self.index.insert(name.key.clone(), self.entries.len());
-        self.entries.push(Entry { name, versions: vec![version], removed_by: None, scope, order: self.lines, contest: Contest::default() });
+        self.entries.push(Entry {
+            name,
+            versions: vec![version],
+            removed_by: None,
+            scope,
+            order: self.lines,
+            contest: Contest::default(),
+        });
     }
 }
 
@@ -159,7 +172,9 @@ struct Merger<'a, 'c> {
 impl<'a> Merger<'a, '_> {
     fn declaration(&mut self, line: Line<'a>) {
         let Kind::Table { name, dice } = &line.statement.kind else { return self.block(line, None) };
-        let is_by_name = dice.as_name().is_some_and(|name| Space::ALL[..2].iter().all(|&space| self.catalog.find(space, &name.key).is_none()));
+        let is_by_name = dice
+            .as_name()
+            .is_some_and(|name| Space::ALL[..2].iter().all(|&space| self.catalog.find(space, &name.key).is_none()));
         if !is_by_name {
             self.define(&Name::new("total", dice.span.clone()), Version { line, body: Body::Dice(dice) }, None);
         }
@@ -179,8 +194,13 @@ impl<'a> Merger<'a, '_> {
         self.merged.lines += usize::from(!matches!(line.statement.kind, Kind::Prose(_) | Kind::Example { .. }));
         if self.merged.lines > limits::DEFINITIONS {
             if !std::mem::replace(&mut self.merged.lacks_a_base, true) {
-                let message = format!("A rule has more than {} lines here, counting those it inherits.", limits::DEFINITIONS);
-                self.catalog.mistakes.report(Diagnostic::error(Code::Limit, message).at(line.span(), "one too many").help("Split it into rules that call each other."));
+                let message =
+                    format!("A rule has more than {} lines here, counting those it inherits.", limits::DEFINITIONS);
+                self.catalog.mistakes.report(
+                    Diagnostic::error(Code::Limit, message)
+                        .at(line.span(), "one too many")
+                        .help("Split it into rules that call each other."),
+                );
             }
             return;
         }
@@ -200,9 +220,15 @@ impl<'a> Merger<'a, '_> {
             Kind::Let(it) => self.define(&it.name, version(Body::Let(it)), scope),
             Kind::Roll(it) => self.define(&it.name, version(Body::Roll(it)), scope),
             Kind::Track(it) => self.define(&it.name, version(Body::Track(it)), scope),
-            Kind::Choose { name, by } => self.define(name, version(Body::Choose { by: Some(by), rows: Rows::new(self.catalog, line.inner()) }), scope),
+            Kind::Choose { name, by } => self.define(
+                name,
+                version(Body::Choose { by: Some(by), rows: Rows::new(self.catalog, line.inner()) }),
+                scope,
+            ),
             Kind::Requires(names) => names.iter().for_each(|name| self.clause(line, scope, Some(name))),
-            Kind::Next(_) | Kind::Shift(_) | Kind::Adjust(_) | Kind::Refuse(_) | Kind::Say(_) => self.clause(line, scope, None),
+            Kind::Next(_) | Kind::Shift(_) | Kind::Adjust(_) | Kind::Refuse(_) | Kind::Say(_) => {
+                self.clause(line, scope, None)
+            }
             Kind::Outcome(_) => self.merged.outcomes.push(line),
             Kind::Repeat { .. } => self.repeat(line, scope),
             Kind::Remove(removal) => self.remove(removal, line),
@@ -215,7 +241,8 @@ impl<'a> Merger<'a, '_> {
     fn attribute(&mut self, name: &'a Name, line: Line<'a>) {
         let _ = self.catalog.need(Space::Attribute, name);
         if line.layer.talent.is_some() {
-            return self.not_for_talents(line, "Replace the line that reads it, as in `replace input score = my Strength`.");
+            return self
+                .not_for_talents(line, "Replace the line that reads it, as in `replace input score = my Strength`.");
         }
         if let Some((first, _)) = self.merged.attribute.filter(|_| line.statement.replace.is_none()) {
             let mistake = Diagnostic::error(Code::Duplicate, "A skill has one attribute, and this is a second.");
@@ -228,7 +255,11 @@ impl<'a> Merger<'a, '_> {
     }
 
     fn not_for_talents(&self, line: Line, help: &str) {
-        self.catalog.mistakes.report(Diagnostic::error(Code::Misplaced, "A talent cannot make this change.").at(line.span(), "in a talent").help(help));
+        self.catalog.mistakes.report(
+            Diagnostic::error(Code::Misplaced, "A talent cannot make this change.")
+                .at(line.span(), "in a talent")
+                .help(help),
+        );
     }
 
     fn no_value(&self, name: &Name, line: Line, verb: &str) {
@@ -236,8 +267,11 @@ impl<'a> Merger<'a, '_> {
             return;
         }
         let rule = self.catalog.get(line.layer.owner).name;
-        let unknown = || Diagnostic::error(Code::UnknownName, format!("{rule} has no `{name}`.")).at(&name.span, "unknown");
-        self.catalog.mistakes.unknown(name, || nothing_to(verb, unknown().suggest(&name.text, "names in it", self.merged.names())));
+        let unknown =
+            || Diagnostic::error(Code::UnknownName, format!("{rule} has no `{name}`.")).at(&name.span, "unknown");
+        self.catalog
+            .mistakes
+            .unknown(name, || nothing_to(verb, unknown().suggest(&name.text, "names in it", self.merged.names())));
     }
 
     fn define(&mut self, name: &Name, version: Version<'a>, scope: Option<usize>) {
@@ -256,7 +290,11 @@ impl<'a> Merger<'a, '_> {
         let is_input = |version: &Version| matches!(version.body, Body::Input(_));
         let is_inherited = old.line.layer.owner != line.layer.owner;
         if !replaces && entry.removed_by.is_none() {
-            if is_input(&version) && is_input(&old) && old.line.layer != line.layer && old.line.span().text() == line.span().text() {
+            if is_input(&version)
+                && is_input(&old)
+                && old.line.layer != line.layer
+                && old.line.span().text() == line.span().text()
+            {
                 return;
             }
             if is_input(&version) && is_inherited && !is_input(&old) && !catalog.sees(line.layer, old.line.layer) {
@@ -264,14 +302,22 @@ impl<'a> Merger<'a, '_> {
                 return entry.versions.insert(0, version);
             }
             if !(is_input(&old) && is_inherited) {
-                let help = if old.line.layer == line.layer { "Rename one of them. To add to it, use `adjust`." } else { "To overrule the first, start this line with `replace`. Otherwise rename it." };
+                let help = if old.line.layer == line.layer {
+                    "Rename one of them. To add to it, use `adjust`."
+                } else {
+                    "To overrule the first, start this line with `replace`. Otherwise rename it."
+                };
                 catalog.mistakes.duplicate(name, old.line.span(), help);
                 return;
             }
         }
         let is_restart = entry.removed_by.take().is_some_and(|removal| removal.layer == line.layer);
         let is_supply = !replaces && is_input(&old);
-        entry.contest.enter(line, false, |earlier| (is_restart && earlier == line.layer) || (is_supply && earlier == old.line.layer) || catalog.sees(line.layer, earlier));
+        entry.contest.enter(line, false, |earlier| {
+            (is_restart && earlier == line.layer)
+                || (is_supply && earlier == old.line.layer)
+                || catalog.sees(line.layer, earlier)
+        });
         if is_supply && !is_input(&version) {
             entry.order = self.merged.lines;
         }
@@ -286,8 +332,11 @@ impl<'a> Merger<'a, '_> {
         let mut clause = Clause { line, scope, required, unless: Vec::new(), replaced: Vec::new() };
         if line.statement.replace.is_some() {
             let (keyword, Some(handle)) = clause.handle() else {
-                let mistake = Diagnostic::error(Code::NothingToChange, "This does not say which line it replaces.").at(line.span(), "no label");
-                self.catalog.mistakes.report(mistake.help("Give it the label of that line, in quotes. To add it, leave out `replace`."));
+                let mistake = Diagnostic::error(Code::NothingToChange, "This does not say which line it replaces.")
+                    .at(line.span(), "no label");
+                self.catalog
+                    .mistakes
+                    .report(mistake.help("Give it the label of that line, in quotes. To add it, leave out `replace`."));
                 return;
             };
             clause.replaced = self.remove_clauses(keyword, &Name::new(&handle, line.span().clone()), line, "replace");
@@ -299,35 +348,68 @@ impl<'a> Merger<'a, '_> {
         let is_meant = |clause: &Clause| matches!(clause.handle(), (kind, Some(handle)) if kind == keyword && Key::new(&handle) == label.key);
         let is_earlier = |clause: &Clause| is_meant(clause) && clause.line.layer != line.layer;
         let mut contest = Contest::default();
-        let earlier = self.merged.removed_clauses.iter().filter(|(clause, by)| is_meant(clause) && by.layer != line.layer);
+        let earlier =
+            self.merged.removed_clauses.iter().filter(|(clause, by)| is_meant(clause) && by.layer != line.layer);
         earlier.for_each(|(_, by)| contest.enter(*by, by.statement.replace.is_none(), |_| true));
         contest.enter(line, line.statement.replace.is_none(), |earlier| self.catalog.sees(line.layer, earlier));
         if let Some(conflict) = contest.conflict(|| format!("the `{}` \"{label}\"", keyword.word())) {
             self.catalog.mistakes.report(conflict);
         }
-        let found: Vec<Line> = self.merged.clauses.iter().filter(|clause| is_earlier(clause)).map(|clause| clause.line).collect();
-        if found.is_empty() && !self.merged.lacks_a_base && !self.merged.removed_clauses.iter().any(|(clause, _)| is_meant(clause)) {
-            let labels: Vec<Text> = self.merged.clauses.iter().map(Clause::handle).filter(|(kind, _)| *kind == keyword).filter_map(|(_, handle)| handle).collect();
-            let mistake = Diagnostic::error(Code::UnknownName, format!("There is no `{}` called \"{label}\".", keyword.word())).at(&label.span, "unknown");
-            self.catalog.mistakes.unknown(label, || nothing_to(verb, mistake.suggest(&label.text, "ones here", labels.iter().map(|label| &**label))));
+        let found: Vec<Line> =
+            self.merged.clauses.iter().filter(|clause| is_earlier(clause)).map(|clause| clause.line).collect();
+        if found.is_empty()
+            && !self.merged.lacks_a_base
+            && !self.merged.removed_clauses.iter().any(|(clause, _)| is_meant(clause))
+        {
+            let labels: Vec<Text> = self
+                .merged
+                .clauses
+                .iter()
+                .map(Clause::handle)
+                .filter(|(kind, _)| *kind == keyword)
+                .filter_map(|(_, handle)| handle)
+                .collect();
+            let mistake =
+                Diagnostic::error(Code::UnknownName, format!("There is no `{}` called \"{label}\".", keyword.word()))
+                    .at(&label.span, "unknown");
+            self.catalog.mistakes.unknown(label, || {
+                nothing_to(verb, mistake.suggest(&label.text, "ones here", labels.iter().map(|label| &**label)))
+            });
         }
         match line.layer.talent {
-            Some(talent) => self.merged.clauses.iter_mut().filter(|clause| is_earlier(clause)).for_each(|clause| clause.unless.push(talent)),
-            None => self.merged.removed_clauses.extend(self.merged.clauses.extract_if(.., |clause| is_earlier(clause)).map(|clause| (clause, line))),
+            Some(talent) => self
+                .merged
+                .clauses
+                .iter_mut()
+                .filter(|clause| is_earlier(clause))
+                .for_each(|clause| clause.unless.push(talent)),
+            None => self
+                .merged
+                .removed_clauses
+                .extend(self.merged.clauses.extract_if(.., |clause| is_earlier(clause)).map(|clause| (clause, line))),
         }
         found
     }
 
     fn repeat(&mut self, line: Line<'a>, scope: Option<usize>) {
         if line.layer.talent.is_some() {
-            return self.not_for_talents(line, "Put the `repeat` in a mechanic of its own, and have the talent `roll` that.");
+            return self
+                .not_for_talents(line, "Put the `repeat` in a mechanic of its own, and have the talent `roll` that.");
         }
         let mut new = Repeat { line, scope, order: self.merged.lines, is_replaced: false };
         if line.statement.replace.is_some() {
-            let outermost = |at: &usize| self.merged.repeats[*at].scope.is_none() && !self.merged.repeats[*at].is_replaced;
+            let outermost =
+                |at: &usize| self.merged.repeats[*at].scope.is_none() && !self.merged.repeats[*at].is_replaced;
             let [old] = (0..self.merged.repeats.len()).filter(outermost).collect::<Vec<_>>()[..] else {
-                let mistake = Diagnostic::error(Code::NothingToChange, "`replace repeat` needs a rule with exactly one `repeat`.");
-                self.catalog.mistakes.report(mistake.at(line.span(), "replaces which?").help("Replace the lines inside it one by one, or the whole rule."));
+                let mistake = Diagnostic::error(
+                    Code::NothingToChange,
+                    "`replace repeat` needs a rule with exactly one `repeat`.",
+                );
+                self.catalog.mistakes.report(
+                    mistake
+                        .at(line.span(), "replaces which?")
+                        .help("Replace the lines inside it one by one, or the whole rule."),
+                );
                 return;
             };
             new.order = self.merged.repeats[old].order;
@@ -340,7 +422,11 @@ impl<'a> Merger<'a, '_> {
     fn drop_repeat(&mut self, repeat: usize, by: Line<'a>) {
         self.merged.repeats[repeat].is_replaced = true;
         self.merged.clauses.retain(|clause| clause.scope != Some(repeat));
-        self.merged.entries.iter_mut().filter(|entry| entry.scope == Some(repeat)).for_each(|entry| entry.removed_by = Some(by));
+        self.merged
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.scope == Some(repeat))
+            .for_each(|entry| entry.removed_by = Some(by));
         for inner in repeat + 1..self.merged.repeats.len() {
             if self.merged.repeats[inner].scope == Some(repeat) {
                 self.drop_repeat(inner, by);
@@ -358,7 +444,9 @@ impl<'a> Merger<'a, '_> {
                 self.merged.outcomes.push(line);
             }
             Removal::Of(K::Outcome, _) => self.merged.outcomes.push(line),
-            Removal::Of(K::Input | K::Let | K::Roll | K::Track | K::Choose, names) => names.iter().for_each(|name| self.remove_value(name, line)),
+            Removal::Of(K::Input | K::Let | K::Roll | K::Track | K::Choose, names) => {
+                names.iter().for_each(|name| self.remove_value(name, line))
+            }
             Removal::Of(keyword @ (K::Shift | K::Adjust | K::Refuse | K::Requires | K::Say), labels) => {
                 for label in labels {
                     self.remove_clauses(*keyword, label, line, "remove");
@@ -366,16 +454,19 @@ impl<'a> Merger<'a, '_> {
             }
             Removal::Of(K::Attribute, _) => self.merged.attribute = None,
             Removal::Of(..) => {
-                let mistake = Diagnostic::error(Code::Misplaced, "This is not part of a rule.").at(line.span(), "inside a rule");
+                let mistake =
+                    Diagnostic::error(Code::Misplaced, "This is not part of a rule.").at(line.span(), "inside a rule");
                 self.catalog.mistakes.report(mistake.help("Move the line outside all braces."));
             }
             Removal::Keys(keys) => {
                 for key in keys {
-                    let is_row = self.merged.entries.iter().any(|entry| entry.choose().is_some_and(|(_, rows)| rows.has(key)));
+                    let is_row =
+                        self.merged.entries.iter().any(|entry| entry.choose().is_some_and(|(_, rows)| rows.has(key)));
                     match key.name() {
                         Some(name) if self.is_outcome(name) && !is_row => {
                             let fix = format!("outcome {}", name.written());
-                            let mistake = Diagnostic::error(Code::Syntax, format!("`{name}` is an outcome.")).at(&name.span, "needs the word `outcome`");
+                            let mistake = Diagnostic::error(Code::Syntax, format!("`{name}` is an outcome."))
+                                .at(&name.span, "needs the word `outcome`");
                             self.catalog.mistakes.report(mistake.help(format!("Write `remove {fix}`.")).fix(fix));
                         }
                         Some(name) if !is_row => self.remove_value(name, line),
@@ -392,7 +483,9 @@ impl<'a> Merger<'a, '_> {
     }
 
     fn remove_value(&mut self, name: &Name, line: Line<'a>) {
-        let Some(at) = self.merged.find_even_removed(name.key.as_str()) else { return self.no_value(name, line, "remove") };
+        let Some(at) = self.merged.find_even_removed(name.key.as_str()) else {
+            return self.no_value(name, line, "remove");
+        };
         if line.layer.talent.is_some() {
             return self.not_for_talents(line, "Replace the value instead, as in `replace let penalty = 0`.");
         }
@@ -400,7 +493,9 @@ impl<'a> Merger<'a, '_> {
         entry.contest.enter(line, true, |earlier| self.catalog.sees(line.layer, earlier));
         entry.removed_by = Some(line);
         // Its own shifts and adjustments go with it, but not those of a house rule it has not seen.
-        let goes_too = |clause: &Clause| clause.target().is_some_and(|target| target == name) && self.catalog.sees(line.layer, clause.line.layer);
+        let goes_too = |clause: &Clause| {
+            clause.target().is_some_and(|target| target == name) && self.catalog.sees(line.layer, clause.line.layer)
+        };
         self.merged.clauses.retain(|clause| !goes_too(clause));
     }
 
@@ -408,17 +503,22 @@ impl<'a> Merger<'a, '_> {
     fn edit_rows(&mut self, key: &RowKey, line: Line<'a>, edit: impl FnOnce(&mut Rows<'a>, &Catalog<'a>)) {
         let entries = &self.merged.entries;
         let tables: Vec<usize> = (0..entries.len()).filter(|&at| entries[at].choose().is_some()).collect();
-        let with_key: Vec<usize> = tables.iter().copied().filter(|&at| entries[at].choose().is_some_and(|(_, rows)| rows.has(key))).collect();
+        let with_key: Vec<usize> =
+            tables.iter().copied().filter(|&at| entries[at].choose().is_some_and(|(_, rows)| rows.has(key))).collect();
         match (&with_key[..], &tables[..]) {
             (&[at], _) | ([], &[at]) => self.edit_rows_of(at, line, edit),
             (_, []) => {
                 let rule = self.catalog.get(line.layer.owner).name;
-                let mistake = Diagnostic::error(Code::NothingToChange, format!("{rule} has no rows to change.")).at(line.span(), "read as a row");
-                self.catalog.mistakes.report(mistake.help("Other lines start with a keyword, such as `let`, `adjust` or `outcome`."));
+                let mistake = Diagnostic::error(Code::NothingToChange, format!("{rule} has no rows to change."))
+                    .at(line.span(), "read as a row");
+                self.catalog
+                    .mistakes
+                    .report(mistake.help("Other lines start with a keyword, such as `let`, `adjust` or `outcome`."));
             }
             _ => {
                 let ways = tables.iter().map(|&at| format!("`change {} {{ … }}`", entries[at].name.written()));
-                let mistake = Diagnostic::error(Code::Ambiguous, "This row could belong to more than one `choose`.").at(line.span(), "which one?");
+                let mistake = Diagnostic::error(Code::Ambiguous, "This row could belong to more than one `choose`.")
+                    .at(line.span(), "which one?");
                 self.catalog.mistakes.report(mistake.help(format!("Wrap it in {}.", list(ways, "or"))));
             }
         }
@@ -429,21 +529,31 @@ impl<'a> Merger<'a, '_> {
             return self.not_for_talents(line, "Use `shift` or `adjust` with a `when`, or replace the whole `choose`.");
         }
         let entry = &mut self.merged.entries[entry];
-        let Some(Version { body: Body::Choose { rows, .. }, line: defined }) = entry.versions.last_mut() else { return };
+        let Some(Version { body: Body::Choose { rows, .. }, line: defined }) = entry.versions.last_mut() else {
+            return;
+        };
         if defined.layer.is_change && defined.layer != line.layer && !self.catalog.sees(line.layer, defined.layer) {
             let message = format!("One house rule replaces `{}` and another changes its rows.", entry.name);
-            self.catalog.mistakes.report(super::layer::conflict(message, (line, "changed here"), (*defined, "replaced here")));
+            self.catalog.mistakes.report(super::layer::conflict(
+                message,
+                (line, "changed here"),
+                (*defined, "replaced here"),
+            ));
             return;
         }
         edit(rows, self.catalog);
     }
 
     fn change_rows(&mut self, name: &Name, line: Line<'a>) {
-        let is_its_key = |entry: &Entry| entry.choose().is_some_and(|(by, _)| by.and_then(Expression::as_name) == Some(name));
+        let is_its_key =
+            |entry: &Entry| entry.choose().is_some_and(|(by, _)| by.and_then(Expression::as_name) == Some(name));
         let named = self.merged.find(name.key.as_str()).filter(|&at| self.merged.entries[at].choose().is_some());
         let Some(at) = named.or_else(|| self.merged.entries.iter().position(is_its_key)) else {
-            let chooses = self.merged.entries.iter().filter(|entry| entry.choose().is_some()).map(|entry| &*entry.name.text);
-            let mistake = Diagnostic::error(Code::NothingToChange, format!("This rule has no `choose {name}` to change.")).at(&name.span, "unknown");
+            let chooses =
+                self.merged.entries.iter().filter(|entry| entry.choose().is_some()).map(|entry| &*entry.name.text);
+            let mistake =
+                Diagnostic::error(Code::NothingToChange, format!("This rule has no `choose {name}` to change."))
+                    .at(&name.span, "unknown");
             let mistake = mistake.help("To change another rule, move this outside all braces.");
             self.catalog.mistakes.unknown(name, || mistake.suggest(&name.text, "ones here", chooses));
             return;
@@ -457,7 +567,9 @@ impl<'a> Merger<'a, '_> {
             let entry = &self.merged.entries[at];
             entry.contest.conflict(|| format!("`{}`", entry.name)).map(|conflict| catalog.mistakes.report(conflict));
             let chooses = entry.versions.iter().filter_map(|version| match &version.body {
-                Body::Choose { by, rows } if entry.removed_by.is_none() => Some((version.line, by.and_then(Expression::as_name), rows)),
+                Body::Choose { by, rows } if entry.removed_by.is_none() => {
+                    Some((version.line, by.and_then(Expression::as_name), rows))
+                }
                 _ => None,
             });
             let mut implied = Vec::new();
@@ -474,18 +586,28 @@ impl<'a> Merger<'a, '_> {
                 }
             }
         }
-        self.merged.attribute_contest.conflict(|| "the attribute".to_owned()).map(|conflict| catalog.mistakes.report(conflict));
+        self.merged
+            .attribute_contest
+            .conflict(|| "the attribute".to_owned())
+            .map(|conflict| catalog.mistakes.report(conflict));
         self.merged
     }
 
     /// Whether `choose … by name` declares an input, rather than misspells a value.
     fn declares(&self, name: &Name, rows: &Rows) -> bool {
-        let is_known = name.is("outcome") || [Space::Rule, Space::Talent].iter().any(|&space| self.catalog.find(space, &name.key).is_some());
+        let is_known = name.is("outcome")
+            || [Space::Rule, Space::Talent].iter().any(|&space| self.catalog.find(space, &name.key).is_some());
         let is_numbered = rows.iter().any(|row| matches!(row.key.matches, Matches::Numbers(_)));
-        let is_die = self.catalog.find(Space::Type, &name.key).is_some_and(|id| self.catalog.get(id).keyword == Keyword::Die);
-        let is_slip = || crate::name::closest(&name.text, self.merged.names()).is_some_and(|near| near.len().abs_diff(name.text.len()) <= 2);
-        let is_named_rule = self.catalog.find(Space::Rule, &name.key).is_some_and(|id| self.catalog.get(id).keyword != Keyword::Table);
-        !(is_die || self.catalog.mistakes.may_be_unread(&name.key) || (is_numbered && is_slip())) && (!is_known || is_named_rule)
+        let is_die =
+            self.catalog.find(Space::Type, &name.key).is_some_and(|id| self.catalog.get(id).keyword == Keyword::Die);
+        let is_slip = || {
+            crate::name::closest(&name.text, self.merged.names())
+                .is_some_and(|near| near.len().abs_diff(name.text.len()) <= 2)
+        };
+        let is_named_rule =
+            self.catalog.find(Space::Rule, &name.key).is_some_and(|id| self.catalog.get(id).keyword != Keyword::Table);
+        !(is_die || self.catalog.mistakes.may_be_unread(&name.key) || (is_numbered && is_slip()))
+            && (!is_known || is_named_rule)
     }
 }
 

@@ -47,7 +47,7 @@ impl<'a> Rows<'a> {
         self.rows.iter().position(|row| row.key.matches == key.matches)
     }
 
-    /// The line that removed the row for this key, if one did.
+    /// Each of these has the line that removed it as its `line`.
     pub fn removed(&self) -> impl Iterator<Item = &KeyedRow<'a>> {
         self.rows.iter().filter(|row| row.is_removed)
     }
@@ -76,16 +76,24 @@ impl<'a> Rows<'a> {
             None if replaces => return self.not_found(catalog, key, "replace"),
             None if self.rows.len() >= limits::ROWS => {
                 if !std::mem::replace(&mut self.has_holes, true) {
-                    let mistake = Diagnostic::error(Code::Limit, format!("There are more than {} rows here.", limits::ROWS));
-                    catalog.mistakes.report(mistake.at(&key.span, "one too many").help("Split them over tables that `roll on` each other."));
+                    let mistake =
+                        Diagnostic::error(Code::Limit, format!("There are more than {} rows here.", limits::ROWS));
+                    catalog.mistakes.report(
+                        mistake.at(&key.span, "one too many").help("Split them over tables that `roll on` each other."),
+                    );
                 }
                 return;
             }
             None => {}
             Some(at) if !replaces && !self.rows[at].is_removed => {
                 let old = &self.rows[at];
-                let help = if old.line.layer == line.layer { "Rename one of the two rows, or delete it." } else { "To overrule the first, start this row with `replace`." };
-                let mistake = Diagnostic::error(Code::Duplicate, format!("There are two rows for `{}`.", key.span.text()));
+                let help = if old.line.layer == line.layer {
+                    "Rename one of the two rows, or delete it."
+                } else {
+                    "To overrule the first, start this row with `replace`."
+                };
+                let mistake =
+                    Diagnostic::error(Code::Duplicate, format!("There are two rows for `{}`.", key.span.text()));
                 catalog.mistakes.report(mistake.at(&key.span, "again here").at(&old.key.span, "first here").help(help));
                 self.has_holes = true;
                 return;
@@ -93,7 +101,9 @@ impl<'a> Rows<'a> {
             Some(at) => {
                 let old = self.rows.remove(at);
                 (place, new.contest, new.replaced) = (at, old.contest, old.replaced);
-                new.contest.enter(line, false, |earlier| (old.is_removed && earlier == line.layer) || catalog.sees(line.layer, earlier));
+                new.contest.enter(line, false, |earlier| {
+                    (old.is_removed && earlier == line.layer) || catalog.sees(line.layer, earlier)
+                });
                 new.replaced.push(old.line);
             }
         }
@@ -102,7 +112,8 @@ impl<'a> Rows<'a> {
                 Spot::First => 0,
                 Spot::Before(name) | Spot::After(name) => {
                     let anchor = RowKey { span: name.span.clone(), matches: Matches::Name(name.clone()) };
-                    let at = self.position(&anchor).map(|at| at + usize::from(matches!(placement.spot, Spot::After(_))));
+                    let at =
+                        self.position(&anchor).map(|at| at + usize::from(matches!(placement.spot, Spot::After(_))));
                     at.unwrap_or_else(|| {
                         self.not_found(catalog, &anchor, "put it beside");
                         place
@@ -119,16 +130,26 @@ impl<'a> Rows<'a> {
             return;
         }
         let typed = key.span.text().trim_matches('"');
-        let mistake = Diagnostic::error(Code::UnknownName, format!("There is no row `{typed}`.")).at(&key.span, "unknown");
+        let mistake =
+            Diagnostic::error(Code::UnknownName, format!("There is no row `{typed}`.")).at(&key.span, "unknown");
         let mistake = match key.name() {
-            Some(_) => mistake.suggest(typed, "rows", self.iter().map(|row| row.key.name().map_or(row.key.span.text(), |name| &name.text))),
-            None => mistake.help(format!("The rows are {}.", crate::diagnostic::list(self.iter().map(|row| row.key.span.text()), "and"))),
+            Some(_) => mistake.suggest(
+                typed,
+                "rows",
+                self.iter().map(|row| row.key.name().map_or(row.key.span.text(), |name| &name.text)),
+            ),
+            None => mistake.help(format!(
+                "The rows are {}.",
+                crate::diagnostic::list(self.iter().map(|row| row.key.span.text()), "and")
+            )),
         };
         catalog.mistakes.report(nothing_to(verb, mistake));
     }
 
     pub fn report_conflicts(&self, catalog: &Catalog) {
-        for conflict in self.rows.iter().filter_map(|row| row.contest.conflict(|| format!("the row `{}`", row.key.span.text()))) {
+        for conflict in
+            self.rows.iter().filter_map(|row| row.contest.conflict(|| format!("the row `{}`", row.key.span.text())))
+        {
             catalog.mistakes.report(conflict);
         }
     }
@@ -137,7 +158,8 @@ impl<'a> Rows<'a> {
 impl<'a> KeyedRow<'a> {
     pub fn value(&self, catalog: &Catalog) -> Option<&'a Expression> {
         if self.row.value.is_none() {
-            let mistake = Diagnostic::error(Code::Syntax, "This row has no value.").at(&self.key.span, "needs a `:` and a value");
+            let mistake =
+                Diagnostic::error(Code::Syntax, "This row has no value.").at(&self.key.span, "needs a `:` and a value");
             catalog.mistakes.report(mistake.help(format!("Write it like `{}: 9`.", self.key.span.text())));
         }
         self.row.value.as_ref()

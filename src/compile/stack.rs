@@ -22,7 +22,7 @@ impl Set {
         self.files.iter().flat_map(|file| &file.statements)
     }
 
-    fn edits_others(&self) -> bool {
+    pub fn edits_others(&self) -> bool {
         self.statements().any(|line| line.replace.is_some() || matches!(line.kind, Kind::Change(_) | Kind::Remove(_)))
     }
 }
@@ -53,6 +53,10 @@ impl Stack {
             ancestors.push(own);
         }
         Self { sets, ancestors }
+    }
+
+    pub fn position(&self, set: &Arc<Set>) -> Option<usize> {
+        self.sets.iter().position(|other| Arc::ptr_eq(other, set))
     }
 
     pub fn extends(&self, later: usize, earlier: usize) -> bool {

@@ -121,7 +121,8 @@ impl CustomDice {
     pub fn show(&self, die: Die) -> String {
         let has_number = self.custom(die.kind).is_none_or(|custom| custom.faces[die.face as usize].number.is_some());
         let number = (has_number || die.value != 0).then(|| die.value.to_string());
-        let words: Vec<String> = number.into_iter().chain(self.symbols(die).iter().map(|s| s.name.to_string())).collect();
+        let words: Vec<String> =
+            number.into_iter().chain(self.symbols(die).iter().map(|s| s.name.to_string())).collect();
         if words.is_empty() { "blank".to_owned() } else { words.join(" ") }
     }
 }

@@ -163,17 +163,52 @@ impl Expr {
     pub fn each_child<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match self {
             Self::Number(_) | Self::Named(..) | Self::Slot(_) => {}
-            Self::Unary(_, one, _) | Self::Otherwise(_, one) | Self::Within(one, _) | Self::Checked(one, ..) | Self::Mapped(one, _) => visit(one),
-            Self::Binary(_, two, _) | Self::And(two) | Self::Or(two) | Self::Shifted(two, ..) => two.iter().for_each(visit),
+            Self::Unary(_, one, _)
+            | Self::Otherwise(_, one)
+            | Self::Within(one, _)
+            | Self::Checked(one, ..)
+            | Self::Mapped(one, _) => visit(one),
+            Self::Binary(_, two, _) | Self::And(two) | Self::Or(two) | Self::Shifted(two, ..) => {
+                two.iter().for_each(visit)
+            }
             Self::If(three) => three.iter().for_each(visit),
             Self::Lookup(lookup) => lookup.rows.iter().for_each(|row| visit(&row.value)),
-            Self::Cases(cases, _) => cases.iter().flat_map(|case| case.when.iter().chain([&case.value])).for_each(visit),
+            Self::Cases(cases, _) => {
+                cases.iter().flat_map(|case| case.when.iter().chain([&case.value])).for_each(visit)
+            }
         }
     }
 
     pub fn each_slot(&self, visit: &mut impl FnMut(Slot)) {
         self.own_slot().into_iter().for_each(&mut *visit);
         self.each_child(&mut |child| child.each_slot(visit));
+    }
+
+    pub fn each_child_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        match self {
+            Self::Number(_) | Self::Named(..) | Self::Slot(_) => {}
+            Self::Unary(_, one, _)
+            | Self::Otherwise(_, one)
+            | Self::Within(one, _)
+            | Self::Checked(one, ..)
+            | Self::Mapped(one, _) => visit(one),
+            Self::Binary(_, two, _) | Self::And(two) | Self::Or(two) | Self::Shifted(two, ..) => {
+                two.iter_mut().for_each(visit)
+            }
+            Self::If(three) => three.iter_mut().for_each(visit),
+            Self::Lookup(lookup) => lookup.rows.iter_mut().for_each(|row| visit(&mut row.value)),
+            Self::Cases(cases, _) => {
+                cases.iter_mut().flat_map(|case| case.when.iter_mut().chain([&mut case.value])).for_each(visit)
+            }
+        }
+    }
+
+    /// Puts `with` wherever it reads `slot` as an operand.
+    pub fn substitute(&mut self, slot: Slot, with: &Expr) {
+        match self {
+            Self::Slot(own) if *own == slot => *self = with.clone(),
+            _ => self.each_child_mut(&mut |child| child.substitute(slot, with)),
+        }
     }
 
     /// How many nodes it has: the most work that evaluating it can take.
@@ -187,7 +222,12 @@ impl Expr {
 impl Binary {
     /// The comparison that holds exactly when this one does not.
     pub fn opposite(self) -> Self {
-        let pairs = [(Self::Equal, Self::Differs), (Self::Below, Self::AtLeast), (Self::Above, Self::AtMost), (Self::Is, Self::IsNot)];
+        let pairs = [
+            (Self::Equal, Self::Differs),
+            (Self::Below, Self::AtLeast),
+            (Self::Above, Self::AtMost),
+            (Self::Is, Self::IsNot),
+        ];
         let mut both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
         both_ways.find(|&(one, _)| one == self).map_or(self, |(_, other)| other)
     }

@@ -73,6 +73,9 @@ pub struct Plan {
     pub sites: Vec<Span>,
     #[serde(skip)]
     pub dice: CustomDice,
+    /// Whether it, or a rule that it calls, has a refusal.
+    #[serde(skip)]
+    pub can_refuse: bool,
     /// How deep its calls nest.
     #[serde(skip)]
     pub depth: usize,
@@ -175,6 +178,14 @@ pub struct Origin {
     pub replaced: Vec<Span>,
 }
 
+impl Origin {
+    /// `Grim World, grim.rules:3, replacing core.rules:20`, if a house rule or talent set it.
+    pub fn note(&self) -> Option<String> {
+        let replacing = self.replaced.last().map(|old| format!(", replacing {old}")).unwrap_or_default();
+        self.layer.as_ref().map(|layer| format!("{layer}, {}{replacing}", self.span))
+    }
+}
+
 #[derive(Serialize)]
 pub struct Step {
     pub action: Action,
@@ -192,11 +203,17 @@ pub enum Action {
     /// Works out a value's base. Skipped when the value is given.
     Define(ValueId),
     Modify(ValueId, Vec<Modifier>),
-    Refuse { when: Expr, reason: Vec<Piece> },
+    Refuse {
+        when: Expr,
+        reason: Vec<Piece>,
+    },
     /// A leading outcome that needs no dice.
     End(Case),
     Repeat(Box<Loop>),
-    Say { when: Expr, words: Vec<Piece> },
+    Say {
+        when: Expr,
+        words: Vec<Piece>,
+    },
     /// Works out something an example or a question asks about.
     Probe,
 }
@@ -233,6 +250,14 @@ pub struct Loop {
     /// The work of one pass, apart from its dice, calls and inner passes.
     #[serde(skip)]
     pub cost: usize,
+}
+
+impl Loop {
+    pub fn can_refuse(&self, plan: &Plan) -> bool {
+        let mut ops = self.test.iter().chain(self.body.iter().flat_map(|step| &step.ops)).chain(&self.advance);
+        ops.any(|op| matches!(op, Op::Call { call, .. } if plan.calls[call.index()].plan.can_refuse))
+            || self.body.iter().any(|step| matches!(&step.action, Action::Repeat(inner) if inner.can_refuse(plan)))
+    }
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -286,6 +311,20 @@ impl Plan {
 
     pub fn rolls_dice(&self) -> bool {
         self.steps.iter().any(|step| step.needs_dice)
+    }
+
+    /// The outcome lines, in the order they are tried.
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        let base = self.outcome.map(|id| self.value(id).base.slot);
+        let ops = self.steps.iter().flat_map(|step| &step.ops);
+        ops.filter_map(move |op| {
+            if let Op::Set { slot, to: Expr::Cases(cases, _) } = op {
+                (Some(*slot) == base).then_some(cases)
+            } else {
+                None
+            }
+        })
+        .flatten()
     }
 
     /// What the rule comes to when it is used as a number.

@@ -9,13 +9,36 @@ use super::{Binary, CallId, DieKind, Expr, Place, Plan, PoolSlot, Site, Slot, Sy
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Op {
-    Set { slot: Slot, to: Expr },
-    Ask { slot: Slot, pool: PoolSlot, question: Question, #[serde(skip)] site: Site },
+    Set {
+        slot: Slot,
+        to: Expr,
+    },
+    Ask {
+        slot: Slot,
+        pool: PoolSlot,
+        question: Question,
+        #[serde(skip)]
+        site: Site,
+    },
     /// Makes a pool from dice already thrown.
-    View { pool: PoolSlot, view: View, #[serde(skip)] site: Site },
+    View {
+        pool: PoolSlot,
+        view: View,
+        #[serde(skip)]
+        site: Site,
+    },
     /// Throws dice. Unless all its guards hold, the pool is empty.
-    Draw { pool: PoolSlot, draw: Draw, guards: Vec<Guard>, #[serde(skip)] site: Site },
-    Call { call: CallId, guards: Vec<Guard> },
+    Draw {
+        pool: PoolSlot,
+        draw: Draw,
+        guards: Vec<Guard>,
+        #[serde(skip)]
+        site: Site,
+    },
+    Call {
+        call: CallId,
+        guards: Vec<Guard>,
+    },
 }
 
 /// One branch that an operation is inside. Guards are listed from the outermost in.
@@ -31,7 +54,10 @@ pub enum Question {
     Sum,
     Count,
     /// The nth highest die, or the nth lowest.
-    Ranked { highest: bool, nth: Expr },
+    Ranked {
+        highest: bool,
+        nth: Expr,
+    },
     Symbol(Symbol),
 }
 
@@ -39,13 +65,36 @@ pub enum Question {
 #[serde(rename_all = "snake_case")]
 pub enum View {
     Empty,
-    Select { from: PoolSlot, keep: bool, highest: bool, count: Expr },
-    Showing { from: PoolSlot, faces: Vec<FaceTest> },
+    Select {
+        from: PoolSlot,
+        keep: bool,
+        highest: bool,
+        count: Expr,
+    },
+    Showing {
+        from: PoolSlot,
+        faces: Vec<FaceTest>,
+    },
     /// Each die counts for `score`, worked out with the die's value in `face`.
-    Scored { from: PoolSlot, face: Slot, score: Expr },
-    Shape { from: PoolSlot, shape: Shape },
-    Pair { from: PoolSlot, other: PoolSlot, pairing: Pairing },
-    Pick { when: Expr, then: PoolSlot, otherwise: PoolSlot },
+    Scored {
+        from: PoolSlot,
+        face: Slot,
+        score: Expr,
+    },
+    Shape {
+        from: PoolSlot,
+        shape: Shape,
+    },
+    Pair {
+        from: PoolSlot,
+        other: PoolSlot,
+        pairing: Pairing,
+    },
+    Pick {
+        when: Expr,
+        then: PoolSlot,
+        otherwise: PoolSlot,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -149,6 +198,23 @@ impl FaceTest {
     }
 }
 
+impl View {
+    fn pools(&self) -> [Option<PoolSlot>; 2] {
+        match *self {
+            Self::Empty => [None, None],
+            Self::Select { from, .. }
+            | Self::Showing { from, .. }
+            | Self::Scored { from, .. }
+            | Self::Shape { from, .. } => [Some(from), None],
+            Self::Pair { from: a, other: b, .. } | Self::Pick { then: a, otherwise: b, .. } => [Some(a), Some(b)],
+        }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = PoolSlot> + use<> {
+        self.pools().into_iter().flatten()
+    }
+}
+
 impl Op {
     pub fn guards(&self) -> &[Guard] {
         match self {
@@ -161,10 +227,17 @@ impl Op {
         match self {
             Self::Set { to: expr, .. }
             | Self::Ask { question: Question::Ranked { nth: expr, .. }, .. }
-            | Self::View { view: View::Select { count: expr, .. } | View::Scored { score: expr, .. } | View::Pick { when: expr, .. }, .. }
+            | Self::View {
+                view:
+                    View::Select { count: expr, .. } | View::Scored { score: expr, .. } | View::Pick { when: expr, .. },
+                ..
+            }
             | Self::Draw { draw: Draw::Throw { count: expr, sides: Sides::Fixed(_) }, .. } => visit(expr),
-            Self::Draw { draw: Draw::Throw { count, sides: Sides::Numbered(sides) }, .. } => [count, sides].into_iter().for_each(visit),
-            Self::View { view: View::Showing { faces, .. }, .. } | Self::Draw { draw: Draw::Again { faces, .. }, .. } => {
+            Self::Draw { draw: Draw::Throw { count, sides: Sides::Numbered(sides) }, .. } => {
+                [count, sides].into_iter().for_each(visit)
+            }
+            Self::View { view: View::Showing { faces, .. }, .. }
+            | Self::Draw { draw: Draw::Again { faces, .. }, .. } => {
                 FaceTest::each_expr(faces, visit);
             }
             Self::Call { call, .. } => calls[call.index()].members.iter().for_each(visit),
@@ -177,11 +250,7 @@ impl Op {
         let pools = match *self {
             Self::Set { .. } | Self::Call { .. } | Self::Draw { draw: Draw::Throw { .. }, .. } => [None, None],
             Self::Ask { pool, .. } | Self::Draw { draw: Draw::Again { from: pool, .. }, .. } => [Some(pool), None],
-            Self::View { ref view, .. } => match *view {
-                View::Empty => [None, None],
-                View::Select { from, .. } | View::Showing { from, .. } | View::Scored { from, .. } | View::Shape { from, .. } => [Some(from), None],
-                View::Pair { from: a, other: b, .. } | View::Pick { then: a, otherwise: b, .. } => [Some(a), Some(b)],
-            },
+            Self::View { ref view, .. } => view.pools(),
         };
         pools.into_iter().flatten()
     }

@@ -1,6 +1,8 @@
 //! Writes a plan's expressions and operations back in the words of the language.
 
-use super::{Again, Binary, Draw, Expr, FaceTest, Pairing, Plan, PoolSlot, Question, Shape, Sides, Slot, Times, Unary, View};
+use super::{
+    Again, Binary, Draw, Expr, FaceTest, Pairing, Plan, PoolSlot, Question, Shape, Sides, Slot, Times, Unary, View,
+};
 use crate::diagnostic::list;
 use crate::name::written;
 use crate::number::Rounding;
@@ -61,11 +63,23 @@ impl Printer<'_> {
                 }
             },
             Expr::Binary(operator, parts, _) => self.binary(*operator, &parts[0], &parts[1]),
-            Expr::And(parts) => (format!("{} and {}", self.within(&parts[0], Grip::And), self.within(&parts[1], Grip::And)), Grip::And),
-            Expr::Or(parts) => (format!("{} or {}", self.within(&parts[0], Grip::Or), self.within(&parts[1], Grip::Or)), Grip::Or),
+            Expr::And(parts) => {
+                (format!("{} and {}", self.within(&parts[0], Grip::And), self.within(&parts[1], Grip::And)), Grip::And)
+            }
+            Expr::Or(parts) => {
+                (format!("{} or {}", self.within(&parts[0], Grip::Or), self.within(&parts[1], Grip::Or)), Grip::Or)
+            }
             Expr::If(parts) => {
                 let [when, then, otherwise] = &**parts;
-                (format!("if {} then {} else {}", self.expr(when), self.within(then, Grip::Or), self.expr(otherwise)), Grip::If)
+                (
+                    format!(
+                        "if {} then {} else {}",
+                        self.expr(when),
+                        self.within(then, Grip::Or),
+                        self.expr(otherwise)
+                    ),
+                    Grip::If,
+                )
             }
             Expr::Otherwise(slot, fallback) => {
                 (format!("{} otherwise {}", (self.slot)(*slot), self.within(fallback, Grip::Atom)), Grip::Rounding)
@@ -74,7 +88,9 @@ impl Printer<'_> {
                 (format!("{} is {}", self.within(inner, Grip::Rounding), list(ranges.iter(), "or")), Grip::Comparison)
             }
             Expr::Checked(inner, ..) | Expr::Mapped(inner, _) => self.gripped(inner),
-            Expr::Shifted(parts, ..) => (format!("{} shifted by {}", self.expr(&parts[0]), self.within(&parts[1], Grip::Atom)), Grip::Rounding),
+            Expr::Shifted(parts, ..) => {
+                (format!("{} shifted by {}", self.expr(&parts[0]), self.within(&parts[1], Grip::Atom)), Grip::Rounding)
+            }
             Expr::Lookup(lookup) => (format!("the row for {}", (self.slot)(lookup.key)), Grip::Atom),
             Expr::Cases(..) => ("the first that holds".to_owned(), Grip::Atom),
         }

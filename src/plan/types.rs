@@ -23,9 +23,19 @@ pub enum Type {
 pub struct Choices {
     pub name: Option<Name>,
     pub options: Vec<Name>,
+    /// How many of the last options are removed outcomes. They never happen, but lines may still test for them.
+    pub removed: usize,
 }
 
 impl Choices {
+    pub fn new(name: Option<Name>, options: Vec<Name>) -> Arc<Self> {
+        Arc::new(Self { name, options, removed: 0 })
+    }
+
+    pub fn possible(&self) -> &[Name] {
+        &self.options[..self.options.len() - self.removed]
+    }
+
     pub fn position(&self, key: &Key) -> Option<usize> {
         self.options.iter().position(|option| option.key == *key)
     }
@@ -41,6 +51,8 @@ pub const OFF_LADDER: Number = Number::whole(-1);
 pub struct Ladder {
     pub name: Name,
     pub steps: Vec<LadderStep>,
+    /// The type of the slot that holds a value's step.
+    pub step_names: Arc<Choices>,
     pub step_of_number: Arc<Mapping>,
     pub number_of_step: Arc<Mapping>,
 }
@@ -57,7 +69,9 @@ impl Ladder {
         let pairs = || steps.iter().enumerate().map(|(at, step)| (Number::from(at), step.number));
         let step_of_number = Mapping::new(pairs().map(|(step, number)| (number, step)), OFF_LADDER);
         let number_of_step = Mapping::new(pairs(), Number::ZERO);
-        Self { name, steps, step_of_number, number_of_step }
+        let step_names =
+            Choices::new(None, steps.iter().map(|step| step.name.clone()).collect());
+        Self { name, steps, step_names, step_of_number, number_of_step }
     }
 
     pub fn position(&self, key: &Key) -> Option<usize> {
@@ -78,6 +92,19 @@ impl Type {
             Self::Number | Self::YesNo => (&[], &[]),
         };
         options.iter().chain(steps.iter().map(|step| &step.name))
+    }
+
+    pub fn position(&self, key: &Key) -> Option<usize> {
+        self.names().position(|name| name.key == *key)
+    }
+
+    /// The name of the ladder or shared choices.
+    pub fn name(&self) -> Option<&Name> {
+        match self {
+            Self::Choice(choices) => choices.name.as_ref(),
+            Self::Step(ladder) => Some(&ladder.name),
+            Self::Number | Self::YesNo => None,
+        }
     }
 
     pub fn is_numeric(&self) -> bool {

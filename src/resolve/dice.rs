@@ -69,9 +69,12 @@ impl<'a> GivenDice<'a> {
     pub fn finish(&self) -> Result<(), Diagnostic> {
         let (Some(first), Some(last)) = (self.faces.get(self.used), self.faces.last()) else { return Ok(()) };
         let given = counted(self.faces.len(), "die was", "dice were");
-        Err(wrong(format!("{given} given, but the roll uses {}.", if self.used == 0 { "none".to_owned() } else { self.used.to_string() }))
-            .at(&first.span.to(&last.span), format!("left over, from die {}", self.used + 1))
-            .help("Take the extra dice off the list."))
+        Err(wrong(format!(
+            "{given} given, but the roll uses {}.",
+            if self.used == 0 { "none".to_owned() } else { self.used.to_string() }
+        ))
+        .at(&first.span.to(&last.span), format!("left over, from die {}", self.used + 1))
+        .help("Take the extra dice off the list."))
     }
 }
 
@@ -90,7 +93,8 @@ fn find_face(given: &Face, kind: DieKind, dice: &CustomDice) -> Option<u32> {
     };
     let symbols = sorted(given.symbols.iter().filter(|name| !name.is("blank")).map(|name| name.key.clone()).collect());
     let matching = custom.faces.iter().position(|face| {
-        face.number == given.number && sorted(face.symbols.iter().map(|symbol| Key::new(&symbol.name)).collect()) == symbols
+        face.number == given.number
+            && sorted(face.symbols.iter().map(|symbol| Key::new(&symbol.name)).collect()) == symbols
     });
     // A number alone also stands for a face with that number and some symbols or, on a die with no
     // numbers, for the face in that position.
@@ -109,7 +113,9 @@ impl DiceSource for GivenDice<'_> {
             if let Some(last) = self.faces.last() {
                 error = error.at(&last.span, "the list ends here");
             }
-            return Err(error.at(roll, "this needs another die").help("List every die in the order it is thrown, extra dice too."));
+            return Err(error
+                .at(roll, "this needs another die")
+                .help("List every die in the order it is thrown, extra dice too."));
         };
         self.used += 1;
         find_face(given, kind, dice).ok_or_else(|| {

@@ -18,9 +18,23 @@ fn eval_branch(expr: &Expr, cells: &[Cell]) -> Cell {
     match expr {
         Expr::Slot(_) | Expr::Number(_) | Expr::Named(..) => eval(expr, cells),
         Expr::Unary(operator, inner, site) => unary(*operator, eval(inner, cells)?, *site),
-        Expr::Binary(operator, parts, site) => binary(*operator, eval(&parts[0], cells)?, eval(&parts[1], cells)?, *site),
-        Expr::And(parts) => if eval(&parts[0], cells)?.is_yes() { eval(&parts[1], cells) } else { Ok(Number::ZERO) },
-        Expr::Or(parts) => if eval(&parts[0], cells)?.is_yes() { Ok(Number::ONE) } else { eval(&parts[1], cells) },
+        Expr::Binary(operator, parts, site) => {
+            binary(*operator, eval(&parts[0], cells)?, eval(&parts[1], cells)?, *site)
+        }
+        Expr::And(parts) => {
+            if eval(&parts[0], cells)?.is_yes() {
+                eval(&parts[1], cells)
+            } else {
+                Ok(Number::ZERO)
+            }
+        }
+        Expr::Or(parts) => {
+            if eval(&parts[0], cells)?.is_yes() {
+                Ok(Number::ONE)
+            } else {
+                eval(&parts[1], cells)
+            }
+        }
         Expr::If(parts) => eval(&parts[if eval(&parts[0], cells)?.is_yes() { 1 } else { 2 }], cells),
         Expr::Otherwise(slot, fallback) => match cells[slot.index()] {
             Err(fault) if fault.is_absence() => eval(fallback, cells),

@@ -9,7 +9,10 @@ use crate::plan::{CustomDice, Die, Expr, FaceTest, Pairing, PoolSlot, Question, 
 #[inline]
 pub fn count(expr: &Expr, cells: &[Cell], site: Site) -> Result<usize, Fault> {
     let number = eval(expr, cells)?;
-    number.as_whole().and_then(|whole| whole.try_into().ok()).ok_or_else(|| Fault::about(FaultKind::BadCount, site, number))
+    number
+        .as_whole()
+        .and_then(|whole| whole.try_into().ok())
+        .ok_or_else(|| Fault::about(FaultKind::BadCount, site, number))
 }
 
 #[inline]
@@ -18,7 +21,9 @@ pub fn shows(die: Die, faces: &[FaceTest], cells: &[Cell], dice: &CustomDice) ->
     for test in faces {
         let matches = match test {
             FaceTest::Top => dice.is_top(die),
-            FaceTest::Compared(operator, bound) => binary(*operator, value, eval(bound, cells)?, Site::default())?.is_yes(),
+            FaceTest::Compared(operator, bound) => {
+                binary(*operator, value, eval(bound, cells)?, Site::default())?.is_yes()
+            }
             FaceTest::Between(low, high) => (eval(low, cells)?..=eval(high, cells)?).contains(&value),
             FaceTest::Symbol(symbol) => dice.count_symbol(die, symbol) > 0,
         };
@@ -52,7 +57,9 @@ impl Hands<'_> {
                 Number::whole(sum.try_into().map_err(|_| Fault::new(FaultKind::TooLarge, self.site))?)
             }
             Question::Count => pool.len().into(),
-            Question::Symbol(symbol) => pool.iter().map(|&die| self.dice.count_symbol(die, symbol)).sum::<usize>().into(),
+            Question::Symbol(symbol) => {
+                pool.iter().map(|&die| self.dice.count_symbol(die, symbol)).sum::<usize>().into()
+            }
             Question::Ranked { highest, nth } => match count(nth, cells, self.site)? {
                 nth if nth == 0 || nth > pool.len() => Number::ZERO,
                 nth => {
@@ -84,7 +91,8 @@ impl Hands<'_> {
             View::Scored { from, face, score } => {
                 for &die in pool(from)? {
                     cells[face.index()] = Ok(Number::whole(die.value));
-                    let value = eval(score, cells)?.as_whole().ok_or(Fault::new(FaultKind::FractionalDie, self.site))?;
+                    let value =
+                        eval(score, cells)?.as_whole().ok_or(Fault::new(FaultKind::FractionalDie, self.site))?;
                     into.push(Die { value, ..die });
                 }
             }

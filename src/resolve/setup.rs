@@ -19,21 +19,13 @@ pub struct Setup<'a> {
     pub players: Players<'a>,
 }
 
-impl<'a> Setup<'a> {
-    pub fn new(plan: &Plan, players: Players<'a>, given: &[(Name, Literal)]) -> Result<Self, Diagnostic> {
-        let mut setup = Self { players, ..Self::default() };
-        for (name, literal) in given {
-            let id = setup.find(plan, name)?;
-            setup.give(plan, id, read_value(plan.value(id), literal)?);
-        }
-        Ok(setup)
-    }
-
+impl Setup<'_> {
     /// The value that `name` means, if it can be given and has not been yet.
     pub fn find(&self, plan: &Plan, name: &Name) -> Result<ValueId, Diagnostic> {
         let found = plan.find(name.key.as_str()).or_else(|| plan.find(&format!("my_{}", name.key)));
         let Some(id) = found.filter(|&id| plan.value(id).is_scalar) else {
-            let error = Diagnostic::request(Code::UnknownName, format!("{} has no input `{name}`.", plan.name)).at(&name.span, "unknown");
+            let error = Diagnostic::request(Code::UnknownName, format!("{} has no input `{name}`.", plan.name))
+                .at(&name.span, "unknown");
             let names = plan.visible().filter(|(_, value)| value.is_scalar).map(|(_, value)| value.name.key.as_str());
             return Err(match closest(&name.text, names) {
                 Some(near) => error.help(format!("Did you mean `{near}`?")).fix(near),
@@ -41,7 +33,9 @@ impl<'a> Setup<'a> {
             });
         };
         if self.given.iter().map(|given| given.0).chain(self.facts.iter().map(|fact| fact.0)).any(|other| other == id) {
-            return Err(Diagnostic::request(Code::Duplicate, format!("`{name}` is given twice.")).at(&name.span, "again here").help("Keep one."));
+            return Err(Diagnostic::request(Code::Duplicate, format!("`{name}` is given twice."))
+                .at(&name.span, "again here")
+                .help("Keep one."));
         }
         Ok(id)
     }
@@ -66,7 +60,10 @@ impl<'a> Setup<'a> {
 
     /// The facts as the author gave them: `total = 15`.
     pub fn describe_facts(&self, plan: &Plan) -> String {
-        let facts = self.facts.iter().map(|&(id, number)| format!("{} = {}", plan.value(id).name.key, plan.value(id).ty.show(number)));
+        let facts = self
+            .facts
+            .iter()
+            .map(|&(id, number)| format!("{} = {}", plan.value(id).name.key, plan.value(id).ty.show(number)));
         list(facts, "and")
     }
 
@@ -74,7 +71,9 @@ impl<'a> Setup<'a> {
     pub fn open(&self, plan: &Plan, frame: &mut Frame) -> Result<Ending, Diagnostic> {
         self.fill(plan, frame);
         let ending = Machine::new(NoDice, Unwatched).run_steps(plan, 0..plan.first_roll, frame, self.players);
-        let is_missing = |frame: &Frame, id| frame.cells[plan.value(id).base.slot.index()].is_err_and(|fault| fault.missing_input() == Some(id));
+        let is_missing = |frame: &Frame, id| {
+            frame.cells[plan.value(id).base.slot.index()].is_err_and(|fault| fault.missing_input() == Some(id))
+        };
         match &ending {
             Ok(Ending::Finished) if plan.visible().any(|(id, _)| is_missing(frame, id)) => {}
             Err(error) if error.0.code == Code::MissingInput && error.span().is_none() => {
@@ -90,9 +89,18 @@ impl<'a> Setup<'a> {
         let known = |expr: &Expr| {
             let mut is_settled = true;
             expr.each_slot(&mut |slot| is_settled &= frame.cells[slot.index()].is_ok());
-            eval(expr, &frame.cells).ok().filter(|_| is_settled || matches!(expr, Expr::And(_) | Expr::Or(_)) && !has_fallback(expr))
+            eval(expr, &frame.cells)
+                .ok()
+                .filter(|_| is_settled || matches!(expr, Expr::And(_) | Expr::Or(_)) && !has_fallback(expr))
         };
-        match missing_inputs(plan, &plan.steps, &|id| frame.given[id.index()], &|id| is_missing(frame, id), &known, true) {
+        match missing_inputs(
+            plan,
+            &plan.steps,
+            &|id| frame.given[id.index()],
+            &|id| is_missing(frame, id),
+            &known,
+            true,
+        ) {
             inputs if inputs.is_empty() => ending,
             inputs => Err(missing(plan, &inputs)),
         }
@@ -135,7 +143,9 @@ pub fn read_value(value: &Value, literal: &Literal) -> Result<Reading, Diagnosti
         (Type::YesNo, LiteralValue::YesNo(yes)) => plain((*yes).into()),
         (Type::YesNo, LiteralValue::Name(name)) if name.is("true") || name.is("false") => plain(name.is("true").into()),
         (Type::Number, LiteralValue::Number(number)) => plain(*number),
-        (Type::Step(ladder), LiteralValue::Number(number)) => Some(Reading { number: *number, step: Some(ladder.step_of_number.get(*number)) }),
+        (Type::Step(ladder), LiteralValue::Number(number)) => {
+            Some(Reading { number: *number, step: Some(ladder.step_of_number.get(*number)) })
+        }
         (Type::Step(ladder), LiteralValue::Name(name)) => {
             named(name.key.clone()).map(|step| Reading { number: ladder.steps[step].number, step: Some(step.into()) })
         }
@@ -143,14 +153,20 @@ pub fn read_value(value: &Value, literal: &Literal) -> Result<Reading, Diagnosti
         (Type::Choice(_), _) => named(crate::name::Key::new(literal.span.text())).and_then(|at| plain(at.into())),
         _ => None,
     };
-    let accepted = reading.filter(|reading| value.accepts.as_ref().is_none_or(|accepts| accepts.allows(reading.number)));
+    let accepted =
+        reading.filter(|reading| value.accepts.as_ref().is_none_or(|accepts| accepts.allows(reading.number)));
     accepted.ok_or_else(|| {
         let (name, typed) = (&value.name.key, literal.span.text());
-        let error = Diagnostic::request(Code::BadInput, format!("`{name}` cannot be `{typed}`.")).at(&literal.span, "not accepted");
+        let error = Diagnostic::request(Code::BadInput, format!("`{name}` cannot be `{typed}`."))
+            .at(&literal.span, "not accepted");
         let takes = format!("`{name}` is {}.", value.takes());
         match (&literal.value, closest(typed.trim_matches('"'), value.ty.names().map(|name| &*name.text))) {
-            (LiteralValue::Percent(points), _) if value.ty.is_numeric() => error.help(format!("Write `{points}`, without the `%`.")).fix(points.to_string()),
-            (_, Some(near)) => error.help(format!("Did you mean `{}`? {takes}", crate::name::written(near))).fix(crate::name::written(near)),
+            (LiteralValue::Percent(points), _) if value.ty.is_numeric() => {
+                error.help(format!("Write `{points}`, without the `%`.")).fix(points.to_string())
+            }
+            (_, Some(near)) => error
+                .help(format!("Did you mean `{}`? {takes}", crate::name::written(near)))
+                .fix(crate::name::written(near)),
             _ => error.help(takes),
         }
     })

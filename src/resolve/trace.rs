@@ -1,6 +1,7 @@
 //! Tells a roll as a rulebook's worked example would.
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::eval::eval;
 use super::frame::{Frame, Players};
@@ -9,7 +10,10 @@ use crate::diagnostic::counted;
 use crate::limits;
 use crate::name::Text;
 use crate::number::Number;
-use crate::plan::{Action, Again, Call, Case, Die, Draw, Expr, Loop, Modifier, Op, Origin, Pairing, Place, Plan, PoolSlot, Printer, Role, Slot, Step, Type, Value, View};
+use crate::plan::{
+    Action, Again, Call, Case, Die, Draw, Expr, Loop, Modifier, Op, Origin, Pairing, Place, Plan, PoolSlot, Printer,
+    Role, Slot, Step, Type, Value, View,
+};
 
 /// One line of the explanation of a roll.
 #[derive(Clone, Serialize)]
@@ -98,12 +102,20 @@ impl Scene<'_> {
                 reasons.collect::<Vec<_>>().join(" and ")
             }
             Expr::Unary(crate::plan::Unary::Not, inner, _) => self.reason(inner, !holds),
-            Expr::Slot(slot) => format!("{} is {}", self.plan.slots[slot.index()].name, if holds { "yes" } else { "no" }),
+            Expr::Slot(slot) => {
+                format!("{} is {}", self.plan.slots[slot.index()].name, if holds { "yes" } else { "no" })
+            }
             Expr::Binary(operator, parts, site) => {
                 let fact = Expr::Binary(if holds { *operator } else { operator.opposite() }, parts.clone(), *site);
                 let (names, values) = (self.with_names(|p| p.expr(&fact)), self.with_values(|p| p.expr(&fact)));
-                let is_plain = holds && parts[1].constant().is_some() && matches!(operator, crate::plan::Binary::Is | crate::plan::Binary::Equal);
-                if is_plain || names == values || values.contains(" is ") { names } else { format!("{names} ({values})") }
+                let is_plain = holds
+                    && parts[1].constant().is_some()
+                    && matches!(operator, crate::plan::Binary::Is | crate::plan::Binary::Equal);
+                if is_plain || names == values || values.contains(" is ") {
+                    names
+                } else {
+                    format!("{names} ({values})")
+                }
             }
             _ => format!("{}{}", if holds { "" } else { "it is not so that " }, self.with_names(|p| p.expr(condition))),
         }
@@ -121,20 +133,29 @@ impl Scene<'_> {
     fn working(self, expr: &Expr, shown: &str) -> (String, Option<Origin>) {
         match expr {
             Expr::Checked(inner, ..) | Expr::Mapped(inner, _) => return self.working(inner, shown),
-            Expr::Otherwise(slot, _) if self.frame.cells[slot.index()].is_ok() => return self.working(&Expr::Slot(*slot), shown),
+            Expr::Otherwise(slot, _) if self.frame.cells[slot.index()].is_ok() => {
+                return self.working(&Expr::Slot(*slot), shown);
+            }
             Expr::Otherwise(_, fallback) => return self.working(fallback, shown),
             Expr::If(parts) => {
                 if let Some(holds) = self.holds(&parts[0]) {
                     let (text, origin) = self.working(&parts[if holds { 1 } else { 2 }], shown);
                     let is_last_test = holds || !text.contains(", because ");
-                    return (if is_last_test { format!("{text}, because {}", self.reason(&parts[0], holds)) } else { text }, origin);
+                    return (
+                        if is_last_test { format!("{text}, because {}", self.reason(&parts[0], holds)) } else { text },
+                        origin,
+                    );
                 }
             }
             Expr::Lookup(lookup) => {
                 if let Some(row) = self.frame.cells[lookup.key.index()].ok().and_then(|key| lookup.row(key)) {
                     let key = Expr::Slot(lookup.key);
                     let (name, value) = (self.with_names(|p| p.expr(&key)), self.with_values(|p| p.expr(&key)));
-                    let range = if row.keys.iter().any(|keys| keys.low != keys.high) { format!(" ({})", row.heading) } else { String::new() };
+                    let range = if row.keys.iter().any(|keys| keys.low != keys.high) {
+                        format!(" ({})", row.heading)
+                    } else {
+                        String::new()
+                    };
                     let text = format!("{}, because {name} is {value}{range}", self.working(&row.value, shown).0);
                     return (with_label(text, row.label.as_ref()), Some((*row.origin).clone()));
                 }
@@ -143,7 +164,8 @@ impl Scene<'_> {
                 let applies = |case: &&Case| case.when.as_ref().is_none_or(|when| self.holds(when) == Some(true));
                 let is_shown = |case: &&Case| self.with_names(|p| p.expr(&case.value)).trim_matches('"') == shown;
                 let case = cases.iter().find(applies).filter(is_shown);
-                return case.map_or((shown.to_owned(), None), |case| (self.case(case, shown), Some((*case.origin).clone())));
+                return case
+                    .map_or((shown.to_owned(), None), |case| (self.case(case, shown), Some((*case.origin).clone())));
             }
             _ => {}
         }
@@ -169,7 +191,33 @@ impl Scene<'_> {
     }
 }
 
+/// Lays a trace out in two columns, with a note on each line that a house rule or talent set.
+pub fn trace_as_text(lines: &[TraceLine], left_out: usize) -> Vec<String> {
+    const WIDEST: usize = 28;
+    let label = |line: &TraceLine| format!("{}{}", "  ".repeat(line.depth), line.name);
+    let width = lines.iter().map(|line| label(line).width()).filter(|&width| width <= WIDEST).max().unwrap_or(0);
+    let mut text = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let before = at
+            .checked_sub(1)
+            .map(|before| &lines[before])
+            .filter(|before| before.depth == line.depth && before.name == line.name);
+        let name = if before.is_some() { String::new() } else { label(line) };
+        let note = line.origin.as_ref().and_then(Origin::note).filter(|note| {
+            before.is_none_or(|before| before.origin.as_ref().and_then(Origin::note).as_ref() != Some(note))
+        });
+        let note = note.map(|note| format!("  [{note}]")).unwrap_or_default();
+        text.push(format!("{name}{}  {}{note}", " ".repeat(width.saturating_sub(name.width())), line.text));
+    }
+    text.extend((left_out > 0).then(|| format!("… and about {left_out} more lines")));
+    text
+}
+
 impl Tracer {
+    pub fn as_text(&self) -> Vec<String> {
+        trace_as_text(&self.lines, self.left_out)
+    }
+
     fn is_full(&mut self) -> bool {
         let is_full = self.lines.len() >= limits::TRACE_LINES;
         self.left_out += usize::from(is_full);
@@ -180,7 +228,9 @@ impl Tracer {
         let (name, step_origin) = self.steps.get(self.depth).cloned().unwrap_or_else(|| ("".into(), None));
         // A row that no house rule touched may still belong to a `choose` that one replaced.
         let origin = match (origin, step_origin) {
-            (Some(own), Some(step)) if own.layer.is_none() || (own.replaced.is_empty() && own.layer == step.layer) => Some(if step.layer.is_some() { step } else { own }),
+            (Some(own), Some(step)) if own.layer.is_none() || (own.replaced.is_empty() && own.layer == step.layer) => {
+                Some(if step.layer.is_some() { step } else { own })
+            }
             (own, step) => own.or(step),
         };
         self.lines.push(TraceLine { depth: self.depth, name, text, origin });
@@ -199,7 +249,7 @@ impl Tracer {
         });
         let (text, origin) = match (expr, value.pool) {
             _ if self.facts.contains(&value.base.slot) => (format!("{shown}, as given"), None),
-            _ if is_given => (shown, None),
+            _ if is_given || value.role == Role::Track => (shown, None),
             (Some(expr), _) if value.role.is_input() => {
                 let mut reads_sheet = false;
                 expr.each_slot(&mut |slot| reads_sheet |= scene.frame.cells[slot.index()].is_ok());
@@ -211,10 +261,20 @@ impl Tracer {
                 }
             }
             (_, Some(pool)) => match &scene.pool(pool)[..] {
-                [] | [_] if self.facts.is_empty() && self.lines.last().is_some_and(|line| line.name == value.name.text) => return,
+                [] | [_]
+                    if self.facts.is_empty() && self.lines.last().is_some_and(|line| line.name == value.name.text) =>
+                {
+                    return;
+                }
                 [] if self.facts.is_empty() => return,
                 [] | [_] => (shown, None),
-                dice => (format!("{} = {shown}", listed(dice.iter().map(|die| die.value.to_string()), " + ").replace("+ -", "- ")), None),
+                dice => (
+                    format!(
+                        "{} = {shown}",
+                        listed(dice.iter().map(|die| die.value.to_string()), " + ").replace("+ -", "- ")
+                    ),
+                    None,
+                ),
             },
             (Some(Expr::Slot(_)), _) if step.ops.iter().any(|op| matches!(op, Op::Call { .. })) => (shown, None),
             (Some(expr), _) => scene.working(expr, &shown),
@@ -230,7 +290,9 @@ impl Tracer {
     fn modifiers(&mut self, scene: Scene, value: &Value, modifiers: &[Modifier]) {
         let mut any_applied = false;
         for modifier in modifiers {
-            let Some(amount) = scene.frame.cells[modifier.amount.index()].ok().filter(|amount| amount.is_yes()) else { continue };
+            let Some(amount) = scene.frame.cells[modifier.amount.index()].ok().filter(|amount| amount.is_yes()) else {
+                continue;
+            };
             if !std::mem::replace(&mut any_applied, true)
                 && self.lines.last().is_none_or(|line| line.name != value.name.text)
                 && let Ok(base) = scene.frame.show(scene.plan, value.base)
@@ -250,7 +312,8 @@ impl Tracer {
         if let (true, Ok(shown)) = (any_applied, scene.frame.show(scene.plan, value.place)) {
             self.name_step(value.name.text.clone(), None);
             self.tell(format!("which makes it {shown}"), None);
-            let has_moved = scene.frame.read(value.place).map(|now| now.step) != scene.frame.read(value.base).map(|was| was.step);
+            let has_moved =
+                scene.frame.read(value.place).map(|now| now.step) != scene.frame.read(value.base).map(|was| was.step);
             if let Some((text, origin)) = scene.changed_step(value.place).filter(|_| has_moved) {
                 self.tell(text, Some(origin));
             }
@@ -265,7 +328,9 @@ impl Tracer {
         match draw {
             _ if drawn.is_empty() => None,
             Draw::Throw { .. } => Some(format!("{words} rolls {now}")),
-            Draw::Again { way: Again::Explode, .. } => Some(format!("{words}: {} {faces}", counted(drawn.len(), "extra die rolls", "extra dice roll"))),
+            Draw::Again { way: Again::Explode, .. } => {
+                Some(format!("{words}: {} {faces}", counted(drawn.len(), "extra die rolls", "extra dice roll")))
+            }
             Draw::Again { way: Again::Compound, .. } => Some(format!("{words}: adds {faces}, making {now}")),
             Draw::Again { way: Again::Reroll, .. } => Some(format!("{words}: rolls {faces} instead, making {now}")),
         }
@@ -280,8 +345,10 @@ impl Tracer {
             View::Select { from, .. } => {
                 // What is kept is still in the order thrown.
                 let mut kept = now.iter().peekable();
-                let dropped: Vec<Die> = scene.pool(*from).into_iter().filter(|die| kept.next_if_eq(&die).is_none()).collect();
-                (!dropped.is_empty()).then(|| format!("{}: keeps {}, drops {}", words(), scene.dice(&now), scene.dice(&dropped)))
+                let dropped: Vec<Die> =
+                    scene.pool(*from).into_iter().filter(|die| kept.next_if_eq(&die).is_none()).collect();
+                (!dropped.is_empty())
+                    .then(|| format!("{}: keeps {}, drops {}", words(), scene.dice(&now), scene.dice(&dropped)))
             }
             _ => Some(format!("{}: {}", words(), scene.dice(&now))),
         }

@@ -57,15 +57,20 @@ impl Builder {
             (_, number) => {
                 let n = number.map_or("1".to_owned(), |number| number.span.one_line());
                 let readings = match code.as_str() {
-                    "r" | "rr" | "ro" => format!("To roll again until it is not {n}, write `reroll on {n}` or `rr{n}`. To roll again only once, write `reroll once on {n}` or `ro{n}`."),
+                    "r" | "rr" | "ro" => format!(
+                        "To roll again until it is not {n}, write `reroll on {n}` or `rr{n}`. To roll again only once, write `reroll once on {n}` or `ro{n}`."
+                    ),
                     "k" => format!("Write `keep highest {n}` (`kh{n}`) or `keep lowest {n}` (`kl{n}`)."),
                     "d" => format!("Write `drop lowest {n}` (`dl{n}`) or `drop highest {n}` (`dh{n}`)."),
                     "x" | "e" => "To explode, write `explode on top face` or `!`. To multiply, write `*`.".to_owned(),
                     _ => "The short forms are `kh`, `kl`, `dh`, `dl`, `rr`, `ro`, `!` and `!!`.".to_owned(),
                 };
-                return Err(Diagnostic::error(Code::Ambiguous, format!("`{}` has no single meaning after dice.", span.text()))
-                    .at(&span, "dice tools disagree on this")
-                    .help(readings));
+                return Err(Diagnostic::error(
+                    Code::Ambiguous,
+                    format!("`{}` has no single meaning after dice.", span.text()),
+                )
+                .at(&span, "dice tools disagree on this")
+                .help(readings));
             }
         })
     }
@@ -91,7 +96,8 @@ impl Builder {
                     Rule::kw_one => Times::OneDie,
                     _ => Times::Repeatedly,
                 };
-                let faces = parts.last().ok_or_else(|| Diagnostic::error(Code::Syntax, "This needs faces.").at(&span, ""))?;
+                let faces =
+                    parts.last().ok_or_else(|| Diagnostic::error(Code::Syntax, "This needs faces.").at(&span, ""))?;
                 PoolWord::Again { way, times, on: self.faces(faces)? }
             }
             Rule::showing => PoolWord::Showing(self.faces(parts.one())?),
@@ -156,9 +162,14 @@ pub(super) fn check_face_lists(function: &Name, arguments: &[Argument]) -> Parse
         let text = last.span.one_line();
         if let Some((pool, extra)) = text.rsplit_once(',').filter(|_| faces.len() > 1) {
             let extra = extra.trim();
-            return Err(Diagnostic::error(Code::Ambiguous, format!("`{extra}` could be another face, or the next thing given to `{function}`."))
-                .at(&last.span, "where does this end?")
-                .help(format!("For another face, write `{function}(({text}))`. Otherwise write `{function}(({pool}), {extra})`.")));
+            return Err(Diagnostic::error(
+                Code::Ambiguous,
+                format!("`{extra}` could be another face, or the next thing given to `{function}`."),
+            )
+            .at(&last.span, "where does this end?")
+            .help(format!(
+                "For another face, write `{function}(({text}))`. Otherwise write `{function}(({pool}), {extra})`."
+            )));
         }
     }
     Ok(())

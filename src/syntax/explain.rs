@@ -83,18 +83,27 @@ impl Stuck<'_> {
             ":" if self.expects(Rule::equals) && !after_value => return self.instead("="),
             "=" if self.expects(Rule::colon) && !after_value => return self.instead(":"),
             "//" => return Some(self.error("Comments start with `#`.", "not a comment").help("Write `#`.").fix("#")),
-            ";" => return Some(self.error("Lines do not end with `;`.", "not needed").help("Put each statement on a line of its own.")),
+            ";" => {
+                return Some(
+                    self.error("Lines do not end with `;`.", "not needed")
+                        .help("Put each statement on a line of its own."),
+                );
+            }
             "'" | "‘" | "’" | "`" => {
                 let error = self.error("Names and text go in double quotes.", "not a double quote");
                 return Some(error.help("Write it like `\"First Aid\"` or `\"Thieves' Cant\"`."));
             }
             ")" if !self.expects(Rule::close) && self.expects(Rule::EOI) => {
-                return Some(self.error("This `)` closes nothing.", "one too many").help("Delete it, or add the `(` it belongs to."));
+                return Some(
+                    self.error("This `)` closes nothing.", "one too many")
+                        .help("Delete it, or add the `(` it belongs to."),
+                );
             }
             _ => {}
         }
         if self.rest().starts_with(is_quote) && quoted_length(self.rest()).is_none() {
-            let error = Diagnostic::error(Code::Unclosed, "This quote is never closed.").at(&self.span(), "opened here");
+            let error =
+                Diagnostic::error(Code::Unclosed, "This quote is never closed.").at(&self.span(), "opened here");
             return Some(error.help("Add a `\"` after its last word, on the same line."));
         }
         if found.is_empty() && self.expects(Rule::close) {
@@ -115,7 +124,8 @@ impl Stuck<'_> {
             return self.spaced_dice().or_else(|| self.unquoted_name());
         }
         if is_word && self.expects(Rule::word) && !self.expects(Rule::dice) {
-            let error = self.error(format!("`{found}` is a word of the language, so it cannot be a bare name."), "reserved");
+            let error =
+                self.error(format!("`{found}` is a word of the language, so it cannot be a bare name."), "reserved");
             return Some(error.help(format!("Put it in quotes: `\"{found}\"`.")).fix(format!("\"{found}\"")));
         }
         None
@@ -141,8 +151,12 @@ impl Stuck<'_> {
             return None;
         }
         let sides = if sides.is_empty() { "6" } else { sides };
-        let joined = if count.parse::<u64>().is_ok() { format!("{count}d{sides}") } else { format!("({count})d{sides}") };
-        Some(self.error("Dice are written without spaces.", "set apart from its count").help(format!("Write `{joined}`.")))
+        let joined =
+            if count.parse::<u64>().is_ok() { format!("{count}d{sides}") } else { format!("({count})d{sides}") };
+        Some(
+            self.error("Dice are written without spaces.", "set apart from its count")
+                .help(format!("Write `{joined}`.")),
+        )
     }
 
     /// Several words in a row where one name was expected.
@@ -163,14 +177,16 @@ impl Stuck<'_> {
             rest = after;
         }
         // `shift difficulty 2`, `let x y + 1`: a missing word or mark is likelier than a long name.
-        let name_could_end = rest.is_empty() || rest.starts_with([':', ',', '=']) || rest.starts_with(char::is_alphabetic);
+        let name_could_end =
+            rest.is_empty() || rest.starts_with([':', ',', '=']) || rest.starts_with(char::is_alphabetic);
         let needs_more = !self.expects(Rule::EOI) && rest.is_empty();
         if end == self.at || !name_could_end || needs_more {
             return None;
         }
         let span = self.line.part(self.before().len() - first.len()..end);
         let quoted = format!("\"{}\"", span.text());
-        let error = Diagnostic::error(Code::Syntax, "A name of several words needs quotes.").at(&span, "read as separate words");
+        let error = Diagnostic::error(Code::Syntax, "A name of several words needs quotes.")
+            .at(&span, "read as separate words");
         Some(error.help(format!("If it is one name, write `{quoted}`.")).fix(quoted))
     }
 

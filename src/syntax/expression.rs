@@ -54,7 +54,8 @@ fn is_comparison(expression: &Expression) -> bool {
     use Operator as O;
     matches!(
         expression.form,
-        Form::Within(..) | Form::Binary(O::Equal | O::Differs | O::Below | O::AtMost | O::Above | O::AtLeast | O::Is | O::IsNot, ..)
+        Form::Within(..)
+            | Form::Binary(O::Equal | O::Differs | O::Below | O::AtMost | O::Above | O::AtLeast | O::Is | O::IsNot, ..)
     )
 }
 
@@ -89,7 +90,10 @@ impl Builder {
                     self.deepen(&mark)?;
                     let right = self.operators_from(nodes, right_level)?;
                     check_one_reading(&left, &mark, level, &right)?;
-                    Expression { span: left.span.to(&right.span), form: Form::Binary(operator, left.into(), right.into()) }
+                    Expression {
+                        span: left.span.to(&right.span),
+                        form: Form::Binary(operator, left.into(), right.into()),
+                    }
                 }
                 _ => break,
             };
@@ -131,7 +135,8 @@ impl Builder {
         self.deepen(&words)?;
         if let Form::Binary(operator @ (Operator::Add | Operator::Subtract), first, last) = &value.form {
             let sign = if *operator == Operator::Add { '+' } else { '-' };
-            let (all, first, last, way) = (value.span.one_line(), first.span.one_line(), last.span.one_line(), words.one_line());
+            let (all, first, last, way) =
+                (value.span.one_line(), first.span.one_line(), last.span.one_line(), words.one_line());
             return Err(Diagnostic::error(Code::Ambiguous, "It is not clear how much of this is rounded.")
                 .at(&words, "beside a sum")
                 .help(format!("To round all of it, write `({all}) {way}`. To round the last part, write `{first} {sign} ({last} {way})`.")));
@@ -166,7 +171,9 @@ impl Builder {
                 let amount = first.span.one_line();
                 return Err(Diagnostic::error(Code::Ambiguous, format!("`{amount}%` could mean two things."))
                     .at(&span, "percent of what?")
-                    .help(format!("For {amount} points, write `{amount}`. For a share of something, write `{amount}% of` it.")));
+                    .help(format!(
+                        "For {amount} points, write `{amount}`. For a share of something, write `{amount}% of` it."
+                    )));
             }
             (true, true) => Form::PercentOf(first.into(), self.atom(parts.one())?.into()),
             (true, false) => Form::Several { count: first.into(), of: self.atom(parts.one())?.into() },
@@ -259,7 +266,11 @@ fn check_one_reading(left: &Expression, mark: &Span, level: Level, right: &Expre
         return ambiguous("It is not clear how much of this is rounded.", "after a rounding", help);
     }
     if level > Level::Comparison && is_comparison(left) {
-        return ambiguous("A range ends at a plain number or name.", "after a range", "Work the end out in a `let` first.".into());
+        return ambiguous(
+            "A range ends at a plain number or name.",
+            "after a range",
+            "Work the end out in a `let` first.".into(),
+        );
     }
     if level != Level::Comparison {
         return Ok(());

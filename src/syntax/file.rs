@@ -23,8 +23,10 @@ enum Reading {
 }
 
 const ROWS: Reading = Reading::Entries(Rule::rows_line, |node| row::row(node).map(Kind::Row), "Easy: 9");
-const CHOICES: Reading = Reading::Entries(Rule::choices_line, |node| row::choice(node).map(Kind::Row), "friendly, neutral, hostile");
-const FACES: Reading = Reading::Entries(Rule::dice_line, |node| row::face(node).map(Kind::Face), "blank, 1, success advantage");
+const CHOICES: Reading =
+    Reading::Entries(Rule::choices_line, |node| row::choice(node).map(Kind::Row), "friendly, neutral, hostile");
+const FACES: Reading =
+    Reading::Entries(Rule::dice_line, |node| row::face(node).map(Kind::Face), "blank, 1, success advantage");
 
 impl Reader<'_> {
     pub fn block(&mut self, lines: &[Line], context: Context) -> Vec<Statement> {
@@ -66,7 +68,12 @@ impl Reader<'_> {
             Reading::Entries(..) if line.block.is_some() => return Err(takes_no_block(span)),
             Reading::Entries(rule, read, example) => {
                 for node in grammar::parse(rule, &body, example)? {
-                    statements.push(Statement { span: node.span(), replace: replace.clone(), kind: read(node)?, block: Vec::new() });
+                    statements.push(Statement {
+                        span: node.span(),
+                        replace: replace.clone(),
+                        kind: read(node)?,
+                        block: Vec::new(),
+                    });
                 }
             }
         }
@@ -87,7 +94,8 @@ impl Reader<'_> {
             (Context::Rows, _) => return Ok(ROWS),
             (_, Some(keyword)) if !is_row || !context.has_rows() => {
                 // `attributes Agility` in a skill is a slip of one letter, not of place.
-                let is_plural_slip = |near: &Keyword| near.word().trim_end_matches('s') == keyword.word().trim_end_matches('s');
+                let is_plural_slip =
+                    |near: &Keyword| near.word().trim_end_matches('s') == keyword.word().trim_end_matches('s');
                 if !nearest(word, context).is_some_and(|near| is_plural_slip(&near) && near != Keyword::Skills) {
                     return Err(misplaced(keyword, &line.part(0..word.len()), context));
                 }
@@ -98,7 +106,8 @@ impl Reader<'_> {
         if let Some(near) = nearest(word, context).filter(|_| names_something && !is_key) {
             let meant = statement(near, line, &after_keyword).is_ok();
             if meant || !context.has_rows() {
-                let mistake = unknown_start(line, context).help(format!("Did you mean `{}`?", near.word())).fix(near.word());
+                let mistake =
+                    unknown_start(line, context).help(format!("Did you mean `{}`?", near.word())).fix(near.word());
                 if !meant {
                     return Err(mistake);
                 }

@@ -100,7 +100,9 @@ impl<'a> Node<'a> {
     pub fn name(&self) -> Parsed<Name> {
         let name = Name::new(self.words().trim(), self.span());
         if name.key.as_str().is_empty() {
-            return Err(Diagnostic::error(Code::Syntax, "A name needs at least one letter or digit.").at(&name.span, "empty"));
+            return Err(
+                Diagnostic::error(Code::Syntax, "A name needs at least one letter or digit.").at(&name.span, "empty")
+            );
         }
         Ok(name)
     }
@@ -135,9 +137,8 @@ impl<'a> Nodes<'a> {
 
     /// The rule of the next child. Punctuation that carries no meaning is passed over.
     pub fn upcoming(&mut self) -> Option<Rule> {
-        let is_punctuation = |pair: &Pair<'a, Rule>| {
-            matches!(pair.as_rule(), Rule::comma | Rule::open | Rule::close | Rule::EOI)
-        };
+        let is_punctuation =
+            |pair: &Pair<'a, Rule>| matches!(pair.as_rule(), Rule::comma | Rule::open | Rule::close | Rule::EOI);
         while self.pairs.next_if(is_punctuation).is_some() {}
         self.pairs.peek().map(Pair::as_rule)
     }

@@ -75,7 +75,8 @@ const TOP: &[C] = &[C::File];
 const RULE: &[C] = &[C::Rule, C::Table, C::Change];
 const STEP: &[C] = &[C::Rule, C::Table, C::Change, C::Loop];
 const PASS: &[C] = &[C::Loop, C::Change];
-const NOTE: &[C] = &[C::File, C::Rule, C::Loop, C::Table, C::Rows, C::Change, C::Talent, C::Career, C::Character, C::Example];
+const NOTE: &[C] =
+    &[C::File, C::Rule, C::Loop, C::Table, C::Rows, C::Change, C::Talent, C::Career, C::Character, C::Example];
 const EDIT: &[C] = &[C::File, C::Rule, C::Change, C::Talent];
 const DROP: &[C] = &[C::File, C::Rule, C::Change];
 const SHOWN: &[C] = &[C::File, C::Rule, C::Table, C::Change];

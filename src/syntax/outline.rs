@@ -165,13 +165,14 @@ fn ends_with_operator(line: &str) -> bool {
     match line.strip_suffix('+') {
         // `showing 8+` is complete.
         Some(before) if before.ends_with(|c: char| c.is_ascii_digit()) => {
-            !words.any(|word| is_one_of(word, &["on", "showing"])) && !is_one_of(split_word(line).0, &["input", "remove"])
+            !words.any(|word| is_one_of(word, &["on", "showing"]))
+                && !is_one_of(split_word(line).0, &["input", "remove"])
         }
         _ => {
             line.ends_with(['+', '-', '−', '–', '*', '×', '/', '÷', '^', '=', '<', '>', '≤', '≥', '≠'])
-                || words.next().is_some_and(|word| {
-                    is_one_of(word, &["if", "then", "else", "and", "or", "not", "is", "when"])
-                })
+                || words
+                    .next()
+                    .is_some_and(|word| is_one_of(word, &["if", "then", "else", "and", "or", "not", "is", "when"]))
         }
     }
 }
@@ -180,8 +181,30 @@ fn ends_with_operator(line: &str) -> bool {
 /// stray operator or parenthesis spoils one line only.
 fn starts_statement(text: &str) -> bool {
     const JOINING: &[&str] = &[
-        "and", "or", "is", "then", "else", "when", "of", "on", "in", "for", "rounded", "remainder", "keep", "drop",
-        "explode", "compound", "reroll", "showing", "joined", "without", "beating", "meeting", "scored", "times",
+        "and",
+        "or",
+        "is",
+        "then",
+        "else",
+        "when",
+        "of",
+        "on",
+        "in",
+        "for",
+        "rounded",
+        "remainder",
+        "keep",
+        "drop",
+        "explode",
+        "compound",
+        "reroll",
+        "showing",
+        "joined",
+        "without",
+        "beating",
+        "meeting",
+        "scored",
+        "times",
     ];
     let (first, rest) = split_word(text);
     let second = split_word(rest).0;

@@ -76,7 +76,9 @@ pub fn face(node: Node) -> Parsed<Face> {
     let mut parts = node.children();
     let number = parts.eat(Rule::signed).map(Node::number).transpose()?;
     let whole = |number: Number| {
-        number.as_whole().ok_or_else(|| Diagnostic::error(Code::BadDice, "A die shows whole numbers.").at(&span, "a fraction"))
+        number
+            .as_whole()
+            .ok_or_else(|| Diagnostic::error(Code::BadDice, "A die shows whole numbers.").at(&span, "a fraction"))
     };
     Ok(Face { number: number.map(whole).transpose()?, symbols: parts.names()?, span })
 }
@@ -91,7 +93,8 @@ pub fn literal(node: Node) -> Parsed<Literal> {
         Rule::signed => {
             let mut number = first.number()?;
             if parts.has(Rule::over) {
-                let undefined = || Diagnostic::error(Code::Arithmetic, "This divides by zero.").at(&span, "not a number");
+                let undefined =
+                    || Diagnostic::error(Code::Arithmetic, "This divides by zero.").at(&span, "not a number");
                 number = number.over(parts.one().number()?).ok_or_else(undefined)?;
             }
             if parts.has(Rule::percent) { LiteralValue::Percent(number) } else { LiteralValue::Number(number) }

@@ -4,7 +4,9 @@ use super::expression::{Builder, expression};
 use super::grammar::{self, Node, Nodes, Parsed, Rule};
 use super::keyword::Keyword;
 use super::row::{face, keys, literal, placement};
-use super::tree::{Assignment, Claim, Expression, Input, InputType, Kind, Message, Outcome, Piece, Removal, Speciality, Targets, Text};
+use super::tree::{
+    Assignment, Claim, Expression, Input, InputType, Kind, Message, Outcome, Piece, Removal, Speciality, Targets, Text,
+};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::name::Name;
 use crate::source::Span;
@@ -42,7 +44,9 @@ pub fn statement(keyword: Keyword, line: &Span, rest: &Span) -> Parsed<Kind> {
         K::Next => Kind::Next(assignment(parts)?),
         K::Shift => Kind::Shift(assignment(parts)?),
         K::Adjust => Kind::Adjust(assignment(parts)?),
-        K::Repeat => Kind::Repeat { passes: clause(&mut parts, Rule::passes)?, until: clause(&mut parts, Rule::until)? },
+        K::Repeat => {
+            Kind::Repeat { passes: clause(&mut parts, Rule::passes)?, until: clause(&mut parts, Rule::until)? }
+        }
         K::Choose => Kind::Choose { name: parts.one().name()?, by: expression(parts.second())? },
         K::Refuse => Kind::Refuse(message(parts)?),
         K::Say => Kind::Say(message(parts)?),
@@ -137,7 +141,11 @@ fn claim(node: Node) -> Parsed<Claim> {
     parts.second();
     let of = Builder::default().atom(parts.one())?;
     let printed = literal(parts.second())?;
-    Ok(if rule == Rule::chance_claim { Claim::Chance { span, of, printed } } else { Claim::Average { span, of, printed } })
+    Ok(if rule == Rule::chance_claim {
+        Claim::Chance { span, of, printed }
+    } else {
+        Claim::Average { span, of, printed }
+    })
 }
 
 fn message(mut parts: Nodes) -> Parsed<Message> {

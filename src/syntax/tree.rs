@@ -33,11 +33,24 @@ pub enum Kind {
     /// not also reported as unknown.
     Broken(Vec<Key>),
 
-    Ruleset { title: Name, extends: Vec<Name> },
+    Ruleset {
+        title: Name,
+        extends: Vec<Name>,
+    },
     Attributes(Vec<Name>),
-    Declare { keyword: Keyword, name: Name },
-    Rule { keyword: Keyword, name: Name, uses: Vec<Name> },
-    Table { name: Name, dice: Expression },
+    Declare {
+        keyword: Keyword,
+        name: Name,
+    },
+    Rule {
+        keyword: Keyword,
+        name: Name,
+        uses: Vec<Name>,
+    },
+    Table {
+        name: Name,
+        dice: Expression,
+    },
     Change(Targets),
     Remove(Removal),
 
@@ -51,20 +64,32 @@ pub enum Kind {
     Next(Assignment),
     Shift(Assignment),
     Adjust(Assignment),
-    Repeat { passes: Option<Expression>, until: Option<Expression> },
-    Choose { name: Name, by: Expression },
+    Repeat {
+        passes: Option<Expression>,
+        until: Option<Expression>,
+    },
+    Choose {
+        name: Name,
+        by: Expression,
+    },
     Refuse(Message),
     Say(Message),
     Outcome(Outcome),
 
-    Example { title: Name, rule: Option<Name> },
+    Example {
+        title: Name,
+        rule: Option<Name>,
+    },
     Given(Vec<(Name, Literal)>),
     Dice(Vec<Face>),
     Expect(Vec<Claim>),
     Misprint(Vec<Claim>),
     As(Name),
     Against(Name),
-    Advance { from: Option<Name>, to: Name },
+    Advance {
+        from: Option<Name>,
+        to: Name,
+    },
 
     /// Each entry is a skill, or a choice between several.
     Skills(Vec<Vec<Name>>),
@@ -224,19 +249,40 @@ pub enum Form {
     Parenthesised(Child),
     /// `mine.degrees` or `Difficulty.Hard`.
     Field(Child, Name),
-    Call { name: Name, arguments: Vec<Argument>, whose: Option<Whose> },
-    Trait { whose: Whose, name: Name, otherwise: Option<Child> },
-    Has { whose: Whose, name: Name },
+    Call {
+        name: Name,
+        arguments: Vec<Argument>,
+        whose: Option<Whose>,
+    },
+    Trait {
+        whose: Whose,
+        name: Name,
+        otherwise: Option<Child>,
+    },
+    Has {
+        whose: Whose,
+        name: Name,
+    },
     Negate(Child),
     Not(Child),
     Binary(Operator, Child, Child),
     Within(Child, Box<FaceRange>),
     Rounded(Child, Rounding),
     PercentOf(Child, Child),
-    If { when: Child, then: Child, otherwise: Child },
-    Dice { count: Option<Child>, sides: Sides },
+    If {
+        when: Child,
+        then: Child,
+        otherwise: Child,
+    },
+    Dice {
+        count: Option<Child>,
+        sides: Sides,
+    },
     /// `2 of Boost`, `members of Check()`.
-    Several { count: Child, of: Child },
+    Several {
+        count: Child,
+        of: Child,
+    },
     Pool(Child, Box<PoolWord>),
 }
 

@@ -7,7 +7,14 @@ use crate::plan::{Call, CallId, Die, Guard, Plan, Site, Target, Whose};
 use crate::resolve::{Cell, DiceSource, Fault, FaultKind, Frame, Players, Reading, pool};
 
 impl<D: DiceSource, W: Watcher> Machine<D, W> {
-    pub(super) fn call(&mut self, plan: &Plan, id: CallId, guards: &[Guard], frame: &mut Frame, players: Players) -> Result<(), Stop> {
+    pub(super) fn call(
+        &mut self,
+        plan: &Plan,
+        id: CallId,
+        guards: &[Guard],
+        frame: &mut Frame,
+        players: Players,
+    ) -> Result<(), Stop> {
         let call = &plan.calls[id.index()];
         let skipped = call_readiness(plan, call, guards, &frame.cells)?.err();
         for output in &call.outputs {
@@ -52,7 +59,12 @@ pub fn member_of(cell: Cell, site: Site) -> Result<Die, Fault> {
 }
 
 /// Whether a call is made, or else the fault that its outputs hold.
-pub fn call_readiness(plan: &Plan, call: &Call, guards: &[Guard], cells: &[Cell]) -> Result<Result<(), Fault>, Diagnostic> {
+pub fn call_readiness(
+    plan: &Plan,
+    call: &Call,
+    guards: &[Guard],
+    cells: &[Cell],
+) -> Result<Result<(), Fault>, Diagnostic> {
     let arguments = || call.arguments.iter().try_for_each(|(_, place)| cells[place.slot.index()].map(drop));
     match guards_hold(guards, cells).and_then(|holds| if holds { arguments().map(|()| true) } else { Ok(false) }) {
         Ok(true) => Ok(Ok(())),
@@ -77,7 +89,9 @@ pub fn enter(plan: &Plan, call: &Call, cells: &[Cell], inner: &mut Frame, player
 pub fn leave(call: &Call, cell: Cell, players: Players, plan: &Plan) -> Result<Cell, Diagnostic> {
     match cell {
         Ok(number) => Ok(Ok(number)),
-        Err(fault) if fault.is_absence() && fault.missing_input().is_none() => Ok(Err(Fault::new(FaultKind::NotRolled, call.site))),
+        Err(fault) if fault.is_absence() && fault.missing_input().is_none() => {
+            Ok(Err(Fault::new(FaultKind::NotRolled, call.site)))
+        }
         Err(fault) => Err(in_call(fault.report(&call.plan), plan, call, players)),
     }
 }

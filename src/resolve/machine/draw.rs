@@ -14,7 +14,9 @@ pub fn die_kind(sides: &Sides, cells: &[Cell], site: Site) -> Result<DieKind, Fa
         Sides::Numbered(sides) => {
             let sides = eval(sides, cells)?;
             let whole = sides.as_whole().filter(|whole| (1..=limits::SIDES).contains(whole));
-            whole.map(|whole| DieKind::Sides(whole as u32)).ok_or_else(|| Fault::about(FaultKind::BadSides, site, sides))
+            whole
+                .map(|whole| DieKind::Sides(whole as u32))
+                .ok_or_else(|| Fault::about(FaultKind::BadSides, site, sides))
         }
     }
 }
@@ -33,7 +35,14 @@ pub fn endless(roll: &Span) -> Diagnostic {
 
 impl<D: DiceSource, W: Watcher> Machine<D, W> {
     #[inline]
-    pub(super) fn draw(&mut self, plan: &Plan, draw: &Draw, site: Site, frame: &Frame, into: &mut Vec<Die>) -> Result<(), Diagnostic> {
+    pub(super) fn draw(
+        &mut self,
+        plan: &Plan,
+        draw: &Draw,
+        site: Site,
+        frame: &Frame,
+        into: &mut Vec<Die>,
+    ) -> Result<(), Diagnostic> {
         match draw {
             Draw::Throw { count, sides } => {
                 let count = needed(plan, pool::count(count, &frame.cells, site))?;
@@ -75,7 +84,14 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
         Ok(plan.dice.die(DieKind::TensAndUnits, tens.face * 6 + units.face))
     }
 
-    fn again(&mut self, plan: &Plan, (way, times, faces): (Again, Times, &[FaceTest]), site: Site, cells: &[Cell], dice: &mut Vec<Die>) -> Result<(), Diagnostic> {
+    fn again(
+        &mut self,
+        plan: &Plan,
+        (way, times, faces): (Again, Times, &[FaceTest]),
+        site: Site,
+        cells: &[Cell],
+        dice: &mut Vec<Die>,
+    ) -> Result<(), Diagnostic> {
         let roll = plan.site(site);
         let matches = |die: Die| needed(plan, pool::shows(die, faces, cells, &plan.dice));
         // A queue of the dice still to roll again; its order is wave by wave.
@@ -95,7 +111,8 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
             done += 1;
             let kind = dice[parent].kind;
             self.reserve(1, roll).map_err(|too_many| {
-                let never_stops = times == Times::Repeatedly && plan.dice.every_face(kind).all(|die| matches(die).unwrap_or(false));
+                let never_stops =
+                    times == Times::Repeatedly && plan.dice.every_face(kind).all(|die| matches(die).unwrap_or(false));
                 if never_stops { endless(roll) } else { too_many }
             })?;
             let die = self.throw(plan, kind, roll)?;

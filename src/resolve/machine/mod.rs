@@ -19,7 +19,10 @@ pub enum Ending {
     Finished,
     /// A leading outcome applied at this step, before any die.
     Early(usize),
-    Refused { reason: String, step: usize },
+    Refused {
+        reason: String,
+        step: usize,
+    },
 }
 
 /// Is told what happens, to make a trace.
@@ -103,13 +106,25 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
 
     /// Runs some steps of a plan, as one roll for the purpose of limits.
     #[inline]
-    pub fn run_steps(&mut self, plan: &Plan, steps: std::ops::Range<usize>, frame: &mut Frame, players: Players) -> Result<Ending, Diagnostic> {
+    pub fn run_steps(
+        &mut self,
+        plan: &Plan,
+        steps: std::ops::Range<usize>,
+        frame: &mut Frame,
+        players: Players,
+    ) -> Result<Ending, Diagnostic> {
         (self.thrown, self.work) = (0, 0);
         self.plan(plan, steps, frame, players)
     }
 
     #[inline]
-    fn plan(&mut self, plan: &Plan, steps: std::ops::Range<usize>, frame: &mut Frame, players: Players) -> Result<Ending, Diagnostic> {
+    fn plan(
+        &mut self,
+        plan: &Plan,
+        steps: std::ops::Range<usize>,
+        frame: &mut Frame,
+        players: Players,
+    ) -> Result<Ending, Diagnostic> {
         for at in steps {
             match self.step(plan, &plan.steps[at], frame, players) {
                 Ok(()) => {}
@@ -151,7 +166,12 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
     fn step_without_dice(&mut self, plan: &Plan, step: &Step, frame: &mut Frame) {
         Self::arithmetic_only(plan, step, frame);
         if let Action::Say { when, words } = &step.action {
-            self.watcher.said(step, || eval(when, &frame.cells).ok().filter(|when| when.is_yes()).and_then(|_| fill_in(plan, words, frame).ok()));
+            self.watcher.said(step, || {
+                eval(when, &frame.cells)
+                    .ok()
+                    .filter(|when| when.is_yes())
+                    .and_then(|_| fill_in(plan, words, frame).ok())
+            });
         }
     }
 

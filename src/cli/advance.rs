@@ -1,0 +1,48 @@
+use clap::Args;
+
+use super::subject::{Sets, character};
+use super::{Done, Output};
+use crate::compile::{Compiler, Space};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::people::People;
+use crate::report;
+use crate::request::find;
+
+#[derive(Args)]
+pub struct Advance {
+    /// A career that has been finished
+    #[arg(long, value_name = "CAREER", required_unless_present = "me", conflicts_with = "me", requires = "to")]
+    from: Option<String>,
+    /// A character, instead of --from
+    #[arg(long = "as", value_name = "CHARACTER")]
+    me: Option<String>,
+    /// The new career. For a character, the default is the last they have
+    #[arg(long, value_name = "CAREER")]
+    to: Option<String>,
+    #[command(flatten)]
+    sets: Sets,
+}
+
+impl Advance {
+    pub fn run(self, output: Output) -> Done {
+        let rules = self.sets.load()?;
+        let compiler = Compiler::new(&rules.stack);
+        let people = People::new(&compiler);
+        let career = |name: &String| find(&compiler, Space::Career, name);
+        let who = match &self.from {
+            Some(from) => people.graduate(career(from)?),
+            None => character(&people, self.me.as_deref().unwrap_or_default())?,
+        };
+        let no_career = || {
+            Diagnostic::request(Code::CommandLine, format!("{} has no career.", who.sheet.name))
+                .help("Name one with `--to`.")
+        };
+        let to = self.to.as_ref().map_or_else(|| who.careers.last().copied().ok_or_else(no_career), career)?;
+        let (advance, mistakes) = (people.advance(&who, self.from.is_some(), to), compiler.take_mistakes());
+        if !mistakes.is_empty() {
+            return Err(mistakes.into());
+        }
+        let advance = advance?;
+        output.result(&advance, || report::advance(&who.sheet.name.text, &advance))
+    }
+}

@@ -1,0 +1,44 @@
+use std::path::Path;
+
+use clap::Args;
+use serde_json::json;
+
+use super::subject::Sets;
+use super::{Done, Output};
+use crate::compile::Compiler;
+use crate::diagnostic::list;
+use crate::load::{Loader, rule_files, shipped_names};
+use crate::{describe, report};
+
+#[derive(Args)]
+pub struct List {
+    /// The same as -r
+    #[arg(value_name = "SET")]
+    named: Vec<String>,
+    #[command(flatten)]
+    sets: Sets,
+    /// List the rule sets that come with rulesmith
+    #[arg(long, conflicts_with_all = ["named", "sets"])]
+    shipped: bool,
+}
+
+impl List {
+    pub fn run(mut self, output: Output) -> Done {
+        self.sets.sets.append(&mut self.named);
+        if self.shipped || (self.sets.sets.is_empty() && rule_files(Path::new(".")).is_ok_and(|files| files.is_empty()))
+        {
+            return shipped(output);
+        }
+        let rules = self.sets.load()?;
+        let entries = describe::list(&Compiler::new(&rules.stack));
+        let title = list(rules.stack.sets.iter().map(|set| &set.title), "with");
+        output.result(&json!({ "title": title, "entries": entries }), || report::listing(&title, &entries))
+    }
+}
+
+fn shipped(output: Output) -> Done {
+    let mut loader = Loader::default();
+    let sets: Vec<_> = shipped_names().filter_map(|name| loader.shipped(name, false)).collect();
+    let data = sets.iter().map(|set| json!({ "name": set.location, "title": set.title, "extends": set.bases.iter().map(|base| &base.location).collect::<Vec<_>>() }));
+    output.result(&json!({ "sets": data.collect::<Vec<_>>() }), || report::shipped(&sets))
+}

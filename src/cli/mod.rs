@@ -1,0 +1,169 @@
+//! The command line: one file for each command, and here what they share.
+
+mod advance;
+mod check;
+mod list;
+mod odds;
+mod plan;
+mod roll;
+mod show;
+mod simulate;
+mod subject;
+mod test;
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use crate::diagnostic::{Blame, Code, Diagnostic};
+use crate::report;
+
+#[derive(Parser)]
+#[command(
+    name = "rulesmith",
+    version,
+    about = "Write the skill and difficulty rules of a role-playing game, then check, roll and balance them."
+)]
+#[command(
+    after_help = "A SET is a shipped set's name, a .rules file or a folder of them. The default is this folder.\n\nTry: rulesmith roll -r soterion hide skill=10 light=dusk"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document instead of text
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every mistake in rule files
+    Check(check::Check),
+    /// Run the examples, and list the recorded misprints
+    Test(test::Test),
+    /// Roll a rule or some dice once, and explain each step
+    Roll(roll::Roll),
+    /// Work out exact chances
+    Odds(odds::Odds),
+    /// Estimate chances by rolling many times
+    Simulate(simulate::Simulate),
+    /// Show the steps that a rule compiles to
+    Plan(plan::Plan),
+    /// List what a rule set holds
+    List(list::List),
+    /// Show one rule, ladder, talent, career or character
+    Show(show::Show),
+    /// List what is left to buy for a career, and its cost
+    Advance(advance::Advance),
+}
+
+/// The mistakes that end a command.
+struct Failure {
+    mistakes: Vec<Diagnostic>,
+    /// Whether the command has printed them itself.
+    is_told: bool,
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(mistakes: Vec<Diagnostic>) -> Self {
+        Self { mistakes, is_told: false }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(mistake: Diagnostic) -> Self {
+        vec![mistake].into()
+    }
+}
+
+type Done = Result<(), Failure>;
+
+#[derive(Serialize)]
+struct Mistakes<'a> {
+    diagnostics: &'a [Diagnostic],
+}
+
+#[derive(Clone, Copy)]
+struct Output {
+    is_json: bool,
+}
+
+impl Output {
+    /// Prints a result as JSON, or else as its text.
+    fn result(self, data: &impl Serialize, text: impl FnOnce() -> String) -> Done {
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+        let written = match self.is_json {
+            true => {
+                serde_json::to_writer(&mut out, data).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n"))
+            }
+            false => out.write_all(report::printable(&text()).as_bytes()),
+        };
+        match written.and_then(|()| out.flush()) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                let mistakes =
+                    vec![Diagnostic::request(Code::Unreadable, format!("The result cannot be written: {error}."))];
+                Self { is_json: false }.draw(&mistakes);
+                Err(Failure { mistakes, is_told: true })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn draw(self, mistakes: &[Diagnostic]) {
+        if !self.is_json && !mistakes.is_empty() {
+            let in_colour =
+                std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            // There is nowhere left to report that this failed.
+            let _ = writeln!(std::io::stderr(), "{}", report::draw_all(mistakes, in_colour));
+        }
+    }
+
+    /// Prints a result that has mistakes as part of it.
+    fn verdict(self, data: &impl Serialize, mistakes: &[Diagnostic], text: impl FnOnce() -> String) -> Done {
+        self.draw(mistakes);
+        self.result(data, text)?;
+        if mistakes.is_empty() { Ok(()) } else { Err(Failure { mistakes: mistakes.to_vec(), is_told: true }) }
+    }
+}
+
+/// Runs the `rulesmith` program.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let output = Output { is_json: words.iter().take_while(|word| *word != "--").any(|word| word == "--json") };
+    let done = match Arguments::try_parse_from(words) {
+        Ok(arguments) => run(arguments.command, Output { is_json: arguments.json }),
+        Err(error) if output.is_json && error.use_stderr() => {
+            let text = error.to_string();
+            let (message, help) = text.trim_start_matches("error: ").split_once("\n\n").unwrap_or((&text, ""));
+            Err(Diagnostic::request(Code::CommandLine, message).help(help.trim()).into())
+        }
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let Err(Failure { mistakes, is_told }) = done else { return ExitCode::SUCCESS };
+    if !is_told {
+        output.draw(&mistakes);
+        let _ = output.result(&Mistakes { diagnostics: &mistakes }, String::new);
+    }
+    ExitCode::from(if mistakes.iter().any(|mistake| mistake.0.blame == Blame::Request) { 2 } else { 1 })
+}
+
+fn run(command: Command, output: Output) -> Done {
+    match command {
+        Command::Check(command) => command.run(output),
+        Command::Test(command) => command.run(output),
+        Command::Roll(command) => command.run(output),
+        Command::Odds(command) => command.run(output),
+        Command::Simulate(command) => command.run(output),
+        Command::Plan(command) => command.run(output),
+        Command::List(command) => command.run(output),
+        Command::Show(command) => command.run(output),
+        Command::Advance(command) => command.run(output),
+    }
+}

@@ -1,0 +1,87 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::subject::Subject;
+use super::{Done, Output};
+use crate::chances::{Asked, Method};
+use crate::compile::Compiler;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::report;
+use crate::request::typed;
+
+/// What `odds` and `simulate` share.
+#[derive(Args)]
+#[command(
+    after_help = "An input can take several values, which gives a table: skill=0..30, kit=good,poor or light=all."
+)]
+pub struct Question {
+    #[command(flatten)]
+    subject: Subject,
+    /// Also give the chance of each value of this, such as margin or "margin >= 5"
+    #[arg(long, value_name = "VALUE")]
+    of: Option<String>,
+    /// Print a table for a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Draw a chart in this file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// The outcome whose chance the chart follows
+    #[arg(long, value_name = "OUTCOME", requires = "svg")]
+    plot: Option<String>,
+    /// Let the chart take the place of a file that is not an earlier chart
+    #[arg(long, requires = "svg")]
+    force: bool,
+}
+
+#[derive(Args)]
+pub struct Odds {
+    #[command(flatten)]
+    question: Question,
+    /// Allow this many times the usual work and memory
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    effort: u64,
+}
+
+impl Odds {
+    pub fn run(self, output: Output) -> Done {
+        self.question.answer(&Method::Exact { effort: self.effort }, output, |_| {})
+    }
+}
+
+impl Question {
+    /// `begin` is told how many rows there will be.
+    pub fn answer(&self, method: &Method, output: Output, begin: impl FnOnce(usize)) -> Done {
+        let (request, rules) = self.subject.load()?;
+        let compiler = Compiler::new(&rules.stack);
+        let compiled = request.compile(&compiler, self.of.as_deref().map(typed).as_ref())?;
+        let (cast, axes) = (self.subject.cast(&compiler)?, request.axes(&compiled.plan)?);
+        self.svg.iter().filter(|_| !self.force).try_for_each(|path| check_replaceable(path))?;
+        begin(axes.iter().map(|axis| axis.readings.len()).product());
+        let chances = Asked::new(&compiled)?.chances(&axes, cast.players(), method)?;
+        if let Some(path) = &self.svg {
+            let chart = report::chart(&chances, self.plot.as_deref())?;
+            std::fs::write(path, chart).map_err(|error| {
+                Diagnostic::request(Code::Unreadable, format!("`{}` cannot be written: {error}.", path.display()))
+            })?;
+        }
+        output.result(&chances, || if self.csv { report::csv(&chances) } else { report::odds(&chances) })
+    }
+}
+
+/// A chart may take the place of an earlier chart, and of nothing else.
+fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
+    let is_chart = || {
+        crate::load::read_text(path, crate::limits::RULE_FILE_BYTES)
+            .is_ok_and(|old| old.text().is_empty() || old.text().starts_with(report::CHART_START))
+    };
+    if !path.is_file() || is_chart() {
+        return Ok(());
+    }
+    Err(Diagnostic::request(
+        Code::CommandLine,
+        format!("`{}` is already there, and is not a chart of odds.", path.display()),
+    )
+    .help("Choose another name, or add `--force` to replace it."))
+}

@@ -1,0 +1,97 @@
+//! The arguments that say which rules, which rule and whose roll.
+
+use clap::Args;
+use rand::TryRng;
+
+use super::Failure;
+use crate::compile::{Compiler, Space};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::people::{Character, People};
+use crate::request::{Request, find};
+use crate::resolve::Players;
+use crate::rules::Rules;
+
+#[derive(Args)]
+pub struct Sets {
+    /// The rule set. Repeat it to stack house rules
+    #[arg(short = 'r', long = "rules", value_name = "SET")]
+    pub sets: Vec<String>,
+}
+
+impl Sets {
+    pub fn load(&self) -> Result<Rules, Failure> {
+        Ok(if self.sets.is_empty() { Rules::load(&["."]) } else { Rules::load(&self.sets) }?)
+    }
+
+    /// Plain dice need no rules, so then the folder is not read.
+    pub fn load_for(&self, request: &Request) -> Result<Rules, Failure> {
+        let has_no_files = || crate::load::rule_files(".".as_ref()).is_ok_and(|files| files.is_empty());
+        if self.sets.is_empty() && (request.is_plain_dice() || (has_no_files() && request.looks_like_dice())) {
+            return Ok(Rules::load(&self.sets)?);
+        }
+        self.load().map_err(|mut failure| {
+            if self.sets.is_empty() && has_no_files() {
+                failure
+                    .mistakes
+                    .iter_mut()
+                    .for_each(|mistake| mistake.0.message += " Say which rule set to use, with `-r`.");
+            }
+            failure
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// A rule or dice such as 4d6kh3, and then inputs such as skill=15
+    #[arg(required = true, value_name = "RULE [NAME=VALUE]")]
+    words: Vec<String>,
+    #[command(flatten)]
+    pub sets: Sets,
+    /// The character who acts
+    #[arg(long = "as", value_name = "CHARACTER")]
+    me: Option<String>,
+    /// The character who opposes
+    #[arg(long, value_name = "CHARACTER")]
+    against: Option<String>,
+}
+
+pub struct Cast([Option<Character>; 2]);
+
+impl Cast {
+    pub fn players(&self) -> Players<'_> {
+        let [me, rival] = self.0.each_ref().map(|character| character.as_ref().map(|character| &character.sheet));
+        Players { me, rival }
+    }
+}
+
+pub fn character(people: &People, name: &str) -> Result<Character, Failure> {
+    let character = people.character(find(people.compiler, Space::Character, name)?);
+    Some(people.compiler.take_mistakes())
+        .filter(|mistakes| !mistakes.is_empty())
+        .map_or(Ok(character), |mistakes| Err(mistakes.into()))
+}
+
+impl Subject {
+    pub fn load(&self) -> Result<(Request, Rules), Failure> {
+        let request = Request::new(&self.words)?;
+        let rules = self.sets.load_for(&request)?;
+        Ok((request, rules))
+    }
+
+    pub fn cast(&self, compiler: &Compiler) -> Result<Cast, Failure> {
+        let people = People::new(compiler);
+        let [me, rival] =
+            [&self.me, &self.against].map(|name| name.as_ref().map(|name| character(&people, name)).transpose());
+        Ok(Cast([me?, rival?]))
+    }
+}
+
+/// A seed short enough to type again, and to survive JSON readers that have only floats.
+pub fn seed_or_new(seed: Option<u64>) -> Result<u64, Diagnostic> {
+    let fresh = || rand::rngs::SysRng.try_next_u32().map(u64::from);
+    seed.map_or_else(fresh, Ok).map_err(|error| {
+        Diagnostic::request(Code::CommandLine, format!("The system gave no random seed: {error}."))
+            .help("Give one with `--seed`.")
+    })
+}

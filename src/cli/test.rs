@@ -1,0 +1,63 @@
+use clap::Args;
+use serde::Serialize;
+
+use super::check::Check;
+use super::{Done, Output};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::examples::{Misprint, examples_of};
+
+#[derive(Args)]
+pub struct Test {
+    #[command(flatten)]
+    sets: Check,
+}
+
+#[derive(Default, Serialize)]
+struct Results {
+    passed: usize,
+    failed: usize,
+    misprints: Vec<Misprint>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Test {
+    pub fn run(self, output: Output) -> Done {
+        let (mut results, mut text) = (Results::default(), String::new());
+        results.diagnostics = self.sets.each_set(|people, set, mistakes| {
+            let verdicts: Vec<_> = examples_of(people.compiler, set)
+                .iter()
+                .map(|example| example.judge(people).unwrap_or_default())
+                .collect();
+            let failed = verdicts.iter().filter(|verdict| !verdict.failures.is_empty()).count();
+            let tally = match (verdicts.len() - failed, failed) {
+                (0, 0) => "no examples".to_owned(),
+                (passed, 0) => counted(passed, "example passes", "examples pass"),
+                (passed, _) => format!(
+                    "{}, {}",
+                    counted(passed, "example passes", "examples pass"),
+                    counted(failed, "fails", "fail")
+                ),
+            };
+            text += &format!("{}: {tally}.\n", people.compiler.catalog.stack.sets[set].title);
+            (results.passed, results.failed) = (results.passed + verdicts.len() - failed, results.failed + failed);
+            for verdict in verdicts {
+                text.extend(verdict.misprints.iter().map(|it| {
+                    format!(
+                        "  Recorded misprint in \"{}\": the book has `{}`, but {}. ({})\n",
+                        it.example, it.printed, it.actual, it.span
+                    )
+                }));
+                results.misprints.extend(verdict.misprints);
+                mistakes.extend(verdict.failures);
+            }
+            mistakes.extend(people.compiler.take_mistakes());
+        });
+        if results.failed == 0 && !results.diagnostics.is_empty() {
+            text += &format!(
+                "{} found. A set's examples run once it has none.\n",
+                counted(results.diagnostics.len(), "mistake", "mistakes")
+            );
+        }
+        output.verdict(&results, &results.diagnostics, || text)
+    }
+}

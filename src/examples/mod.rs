@@ -1,0 +1,200 @@
+//! The `example` blocks of a rule set: finding them, and checking what they name.
+
+mod judge;
+
+use serde::Serialize;
+
+use crate::compile::{Checked, Compiled, Compiler, Failed, Id, Line, Probe, RuleRef, Space};
+use crate::diagnostic::{Blame, Code, Diagnostic};
+use crate::name::{Name, Text};
+use crate::people::{Character, People};
+use crate::resolve::{Players, Setup, read_value};
+use crate::source::Span;
+use crate::syntax::tree::{Claim, Expression, Face, Kind, Literal};
+
+pub struct Example<'a> {
+    pub title: &'a Name,
+    pub line: Line<'a>,
+    /// The rule whose block it is in.
+    pub home: Option<Id>,
+    named_rule: Option<&'a Name>,
+    given: Vec<&'a (Name, Literal)>,
+    dice: Option<Vec<Face>>,
+    players: [Option<&'a Name>; 2],
+    advance: Option<(Option<&'a Name>, &'a Name)>,
+    /// Each with whether it is a misprint.
+    claims: Vec<(&'a Claim, bool)>,
+}
+
+/// A number that the book prints, and the rules do not give.
+#[derive(Serialize)]
+pub struct Misprint {
+    pub example: Text,
+    pub printed: String,
+    pub actual: String,
+    #[serde(flatten)]
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Verdict {
+    pub failures: Vec<Diagnostic>,
+    pub misprints: Vec<Misprint>,
+}
+
+/// The examples that one set of the stack has written, in their written order.
+pub fn examples_of<'a>(compiler: &Compiler<'a>, set: usize) -> Vec<Example<'a>> {
+    let catalog = &compiler.catalog;
+    let inside = catalog.all(Space::Rule).flat_map(|(id, rule)| rule.lines().map(move |line| (Some(id), line)));
+    let outside = catalog
+        .lines_of(set)
+        .chain(catalog.every_skill.iter().flat_map(|(change, _)| change.inner()))
+        .map(|line| (None, line));
+    let mut examples: Vec<Example> = inside
+        .chain(outside)
+        .filter(|(_, line)| line.layer.set == set)
+        .filter_map(|(home, line)| Example::new(home, line))
+        .collect();
+    examples.sort_by(|a, b| a.line.span().position().cmp(&b.line.span().position()));
+    // One that names its rule is the same example in each rule that a `change` lists.
+    examples.dedup_by(|a, b| a.line.span() == b.line.span() && a.named_rule.is_some());
+    examples
+}
+
+/// An example with its names looked up.
+struct Ready {
+    compiled: Compiled,
+    characters: [Option<Character>; 2],
+}
+
+impl Ready {
+    fn players(&self) -> Players<'_> {
+        let [me, rival] =
+            self.characters.each_ref().map(|character| character.as_ref().map(|character| &character.sheet));
+        Players { me, rival }
+    }
+}
+
+fn subject_of(claim: &Claim) -> &Expression {
+    let (Claim::Holds(subject) | Claim::Chance { of: subject, .. } | Claim::Average { of: subject, .. }) = claim;
+    subject
+}
+
+fn is_about_refusal(claim: &Claim) -> bool {
+    subject_of(claim).as_name().is_some_and(|name| name.is("refused"))
+}
+
+impl<'a> Example<'a> {
+    fn new(home: Option<Id>, line: Line<'a>) -> Option<Self> {
+        let Kind::Example { title, rule } = &line.statement.kind else { return None };
+        let mut example = Self {
+            title,
+            line,
+            home,
+            named_rule: rule.as_ref(),
+            given: Vec::new(),
+            dice: None,
+            players: [None; 2],
+            advance: None,
+            claims: Vec::new(),
+        };
+        for inner in &line.statement.block {
+            match &inner.kind {
+                Kind::Given(given) => example.given.extend(given),
+                Kind::Dice(faces) => example.dice.get_or_insert_default().extend_from_slice(faces),
+                Kind::Expect(claims) => example.claims.extend(claims.iter().map(|claim| (claim, false))),
+                Kind::Misprint(claims) => example.claims.extend(claims.iter().map(|claim| (claim, true))),
+                Kind::As(name) => example.players[0] = Some(name),
+                Kind::Against(name) => example.players[1] = Some(name),
+                Kind::Advance { from, to } => example.advance = Some((from.as_ref(), to)),
+                _ => {}
+            }
+        }
+        Some(example)
+    }
+
+    /// Reports the mistakes that show without running it.
+    pub fn check(&self, people: &People) {
+        let mistakes = &people.compiler.catalog.mistakes;
+        if self.claims.is_empty() && !self.line.inner().any(|line| line.statement.is_broken()) {
+            let mistake = Diagnostic::error(Code::Empty, "This example expects nothing, so it tests nothing.")
+                .at(self.line.span(), "no `expect` line");
+            mistakes.report(mistake.help("Add a line such as `expect Success, margin = 3`."));
+        }
+        if self.advance.is_some() {
+            let _ = self.advance_of(people);
+        } else if let Ok(ready) = self.ready(people) {
+            let _ = self.setup(&ready, people.compiler);
+        }
+    }
+
+    fn rule(&self, compiler: &Compiler) -> Checked<RuleRef> {
+        match (self.named_rule, self.home) {
+            (Some(name), _) => compiler.need_rule(name),
+            (None, Some(home)) => Ok(home.into()),
+            (None, None) if self.line.inner().any(|line| line.statement.is_broken()) => Err(Failed),
+            (None, None) => Err(compiler.catalog.mistakes.report(
+                Diagnostic::error(Code::Misplaced, "This example does not say which rule it is about.")
+                    .at(self.line.span(), "outside any rule")
+                    .help(format!("Move it inside its rule, or name that: `example \"{}\" for Climb {{`.", self.title)),
+            )),
+        }
+    }
+
+    fn characters(&self, people: &People) -> Checked<[Option<Character>; 2]> {
+        let [me, rival] = self.players.map(|name| {
+            name.map(|name| people.compiler.catalog.need(Space::Character, name).map(|id| people.character(id)))
+                .transpose()
+        });
+        Ok([me?, rival?])
+    }
+
+    fn ready(&self, people: &People) -> Checked<Ready> {
+        let probe = |&(claim, _): &(&'a Claim, bool)| match claim {
+            _ if is_about_refusal(claim) => None,
+            Claim::Average { of, .. } => Some(Probe::Value(of)),
+            _ => Some(Probe::Claim(subject_of(claim))),
+        };
+        let probes: Vec<Probe> = self.claims.iter().filter_map(probe).collect();
+        let (compiled, characters) = (
+            self.rule(people.compiler).and_then(|rule| people.compiler.compile(&rule, &probes)),
+            self.characters(people),
+        );
+        Ok(Ready { compiled: compiled?, characters: characters? })
+    }
+
+    fn setup<'r>(&self, ready: &'r Ready, compiler: &Compiler) -> Checked<Setup<'r>> {
+        let (plan, mistakes) = (&ready.compiled.plan, &compiler.catalog.mistakes);
+        let mut setup = Setup { players: ready.players(), ..Setup::default() };
+        let met = mistakes.met();
+        for (name, literal) in self.given.iter().filter(|(name, _)| !ready.compiled.failed.contains(&name.key)) {
+            match setup.find(plan, name).and_then(|id| Ok((id, read_value(plan.value(id), literal)?))) {
+                Ok((id, reading)) => setup.give(plan, id, reading),
+                // A row or input that has a mistake of its own may be the one that is meant.
+                Err(_) if ready.compiled.has_holes => {}
+                Err(mistake) => drop(mistakes.report(mistake.blaming(Blame::Rules))),
+            }
+        }
+        if mistakes.met() == met && ready.compiled.is_whole { Ok(setup) } else { Err(Failed) }
+    }
+
+    fn advance_of(&self, people: &People) -> Checked<crate::people::Advance> {
+        let (catalog, (from, to)) = (&people.compiler.catalog, self.advance.ok_or(Failed)?);
+        let (from, to, characters) = (
+            from.map(|from| catalog.need(Space::Career, from)).transpose(),
+            catalog.need(Space::Career, to),
+            self.characters(people),
+        );
+        let (from, to, [me, _]) = (from?, to?, characters?);
+        let nobody = || {
+            Diagnostic::error(Code::MissingInput, "This does not say who advances.")
+                .help("Write `advance from A to B`, or add a line `as` with a character.")
+        };
+        let advance = match (me, from) {
+            (Some(me), _) => people.advance(&me, false, to),
+            (None, Some(from)) => people.advance(&people.graduate(from), true, to),
+            (None, None) => Err(nobody()),
+        };
+        advance.map_err(|mistake| catalog.mistakes.report(mistake.first_at(self.line.span(), "in this example")))
+    }
+}

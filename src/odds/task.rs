@@ -1,0 +1,268 @@
+//! A plan's steps as a flat list of tasks, in which every slot is written once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::number::Number;
+use crate::plan::{Action, CallId, Expr, Guard, Loop, Op, Plan, PoolSlot, Question, Site, Slot, Step, Target, View};
+
+#[derive(Clone)]
+pub enum Task<'p> {
+    Set(Slot, Expr),
+    Pool(PoolTask),
+    Call(Calling),
+    Repeat { repeat: &'p Loop, starts: Vec<Slot>, refusal: Option<Slot> },
+}
+
+#[derive(Clone)]
+pub enum PoolTask {
+    /// A draw, a view or a question.
+    Op(Op),
+    Members(Calling),
+    /// Stores a whole pool in a slot, as a number that stands for it, for a `repeat` to read.
+    Hold(Slot, PoolSlot),
+    Held(PoolSlot, Slot),
+}
+
+#[derive(Clone)]
+pub struct Calling {
+    pub call: CallId,
+    pub guards: Vec<Guard>,
+    pub outputs: Vec<(Slot, Target)>,
+    /// Where a call that can be refused puts the number of its reason, or nought.
+    pub refusal: Option<Target>,
+}
+
+/// Hands out slots and pools past a plan's own.
+pub struct Fresh {
+    first_holder: usize,
+    own_pools: usize,
+    pub slots: usize,
+    pub pools: usize,
+}
+
+impl Fresh {
+    pub fn new(plan: &Plan) -> Self {
+        Self {
+            first_holder: plan.slots.len(),
+            own_pools: plan.pools.len(),
+            slots: plan.slots.len() + plan.pools.len(),
+            pools: plan.pools.len(),
+        }
+    }
+
+    pub fn slot(&mut self) -> Slot {
+        self.slots += 1;
+        Slot::new(self.slots - 1)
+    }
+
+    fn pool(&mut self) -> PoolSlot {
+        self.pools += 1;
+        PoolSlot::new(self.pools - 1)
+    }
+
+    fn holder(&self, pool: PoolSlot) -> Slot {
+        Slot::new(self.first_holder + pool.index())
+    }
+
+    pub fn held_in(&self, slot: Slot) -> Option<PoolSlot> {
+        slot.index().checked_sub(self.first_holder).filter(|&pool| pool < self.own_pools).map(PoolSlot::new)
+    }
+}
+
+impl Calling {
+    pub fn each_slot(&self, plan: &Plan, visit: &mut impl FnMut(Slot)) {
+        Op::Call { call: self.call, guards: self.guards.clone() }.each_slot(&plan.calls, visit);
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.outputs.iter().map(|&(_, into)| into).chain(self.refusal)
+    }
+}
+
+impl PoolTask {
+    pub fn each_slot(&self, plan: &Plan, visit: &mut impl FnMut(Slot)) {
+        match self {
+            Self::Op(op @ Op::View { view: View::Scored { face, .. }, .. }) => op.each_slot(&plan.calls, &mut |slot| {
+                if slot != *face {
+                    visit(slot);
+                }
+            }),
+            Self::Op(op) => op.each_slot(&plan.calls, visit),
+            Self::Members(calling) => calling.each_slot(plan, visit),
+            Self::Held(_, slot) => visit(*slot),
+            Self::Hold(..) => {}
+        }
+    }
+
+    pub fn sources(&self) -> Vec<PoolSlot> {
+        match self {
+            Self::Op(op) => op.sources().collect(),
+            Self::Hold(_, pool) => vec![*pool],
+            Self::Members(_) | Self::Held(..) => Vec::new(),
+        }
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        let mut targets = Vec::new();
+        match self {
+            Self::Op(op) => op.each_target(&[], &mut |target| targets.push(target)),
+            Self::Members(calling) => targets.extend(calling.targets()),
+            Self::Hold(slot, _) => targets.push(Target::Slot(*slot)),
+            Self::Held(pool, _) => targets.push(Target::Pool(*pool)),
+        }
+        targets
+    }
+}
+
+pub struct Flattener<'p, 'f> {
+    plan: &'p Plan,
+    fresh: &'f mut Fresh,
+    tasks: Vec<Task<'p>>,
+    made: FxHashSet<PoolSlot>,
+    varying: FxHashSet<Slot>,
+    /// The pools that are one pool or another, depending on dice.
+    picks: FxHashMap<PoolSlot, (Slot, PoolSlot, PoolSlot)>,
+    refusals: Vec<Slot>,
+}
+
+impl<'p, 'f> Flattener<'p, 'f> {
+    pub fn new(plan: &'p Plan, fresh: &'f mut Fresh) -> Self {
+        Self {
+            plan,
+            fresh,
+            tasks: Vec::new(),
+            made: FxHashSet::default(),
+            varying: FxHashSet::default(),
+            picks: FxHashMap::default(),
+            refusals: Vec::new(),
+        }
+    }
+
+    pub fn steps(&mut self, steps: &'p [Step]) {
+        for step in steps {
+            let start = self.tasks.len();
+            self.ops(&step.ops);
+            if let Action::Repeat(repeat) = &step.action {
+                self.repeat(repeat, start);
+            }
+        }
+    }
+
+    fn repeat(&mut self, repeat: &'p Loop, start: usize) {
+        let starts: Vec<Slot> = repeat.tracks.iter().map(|_| self.fresh.slot()).collect();
+        for task in &mut self.tasks[start..] {
+            if let Task::Set(slot, _) = task {
+                *slot = repeat.tracks.iter().position(|track| track.current == *slot).map_or(*slot, |at| starts[at]);
+            }
+        }
+        let refusal = repeat.can_refuse(self.plan).then(|| self.fresh.slot());
+        self.refusals.extend(refusal);
+        self.varying.extend(repeat.tracks.iter().map(|track| track.current));
+        self.tasks.push(Task::Repeat { repeat, starts, refusal });
+    }
+
+    pub fn set(&mut self, expr: Expr) -> Slot {
+        let slot = self.fresh.slot();
+        self.set_slot(slot, expr);
+        slot
+    }
+
+    fn set_slot(&mut self, slot: Slot, expr: Expr) {
+        let mut varies = false;
+        expr.each_slot(&mut |read| varies |= self.varying.contains(&read));
+        self.varying.extend(varies.then_some(slot));
+        self.tasks.push(Task::Set(slot, expr));
+    }
+
+    pub fn ops(&mut self, ops: &[Op]) {
+        for op in ops {
+            match op {
+                Op::Set { slot, to } => self.set_slot(*slot, to.clone()),
+                Op::Call { call, guards } => self.call(*call, guards),
+                Op::Ask { slot, pool, question, site } => self.ask(*slot, *pool, question, *site, &mut 64),
+                Op::View { pool, view: View::Pick { when, then, otherwise }, site } => {
+                    let when = self.set(when.clone());
+                    if self.varying.contains(&when) {
+                        self.picks.insert(*pool, (when, *then, *otherwise));
+                    }
+                    self.pool(PoolTask::Op(Op::View {
+                        pool: *pool,
+                        view: View::Pick { when: Expr::Slot(when), then: *then, otherwise: *otherwise },
+                        site: *site,
+                    }));
+                }
+                Op::View { .. } | Op::Draw { .. } => self.pool(PoolTask::Op(op.clone())),
+            }
+        }
+    }
+
+    /// A question about one pool or another is put to both, which keeps the two independent.
+    fn ask(&mut self, slot: Slot, pool: PoolSlot, question: &Question, site: Site, splits: &mut usize) {
+        let Some(&(when, then, otherwise)) = self.picks.get(&pool).filter(|_| *splits > 0) else {
+            return self.pool(PoolTask::Op(Op::Ask { slot, pool, question: question.clone(), site }));
+        };
+        *splits -= 1;
+        let [then, otherwise] = [then, otherwise].map(|pool| {
+            let answer = self.fresh.slot();
+            self.ask(answer, pool, question, site, splits);
+            Expr::Slot(answer)
+        });
+        self.set_slot(slot, Expr::pick(Expr::Slot(when), then, otherwise));
+    }
+
+    fn pool(&mut self, task: PoolTask) {
+        for source in task.sources() {
+            if self.made.insert(source) {
+                self.tasks.push(Task::Pool(PoolTask::Held(source, self.fresh.holder(source))));
+            }
+        }
+        let targets = task.targets();
+        self.tasks.push(Task::Pool(task));
+        for target in targets {
+            match target {
+                Target::Slot(slot) => drop(self.varying.insert(slot)),
+                Target::Pool(pool) if self.made.insert(pool) && pool.index() < self.fresh.own_pools => {
+                    self.tasks.push(Task::Pool(PoolTask::Hold(self.fresh.holder(pool), pool)))
+                }
+                Target::Pool(_) => {}
+            }
+        }
+    }
+
+    fn call(&mut self, id: CallId, guards: &[Guard]) {
+        let call = &self.plan.calls[id.index()];
+        let mut calling = Calling {
+            call: id,
+            guards: guards.to_vec(),
+            outputs: call.outputs.iter().map(|output| (output.from, output.into)).collect(),
+            refusal: None,
+        };
+        let refusal = call.plan.can_refuse.then(|| self.fresh.slot());
+        self.refusals.extend(refusal);
+        if call.members.is_none() {
+            calling.refusal = refusal.map(Target::Slot);
+            self.varying.extend(
+                calling.targets().filter_map(|target| if let Target::Slot(slot) = target { Some(slot) } else { None }),
+            );
+            return self.tasks.push(Task::Call(calling));
+        }
+        let reasons = refusal.map(|slot| (slot, self.fresh.pool()));
+        calling.refusal = reasons.map(|(_, pool)| Target::Pool(pool));
+        self.pool(PoolTask::Members(calling));
+        if let Some((slot, pool)) = reasons {
+            self.ask(slot, pool, &Question::Ranked { highest: true, nth: Expr::whole(1) }, call.site, &mut 0);
+        }
+    }
+
+    /// The tasks, and the slot of the first refusal among them if there can be one.
+    pub fn finish(mut self) -> (Vec<Task<'p>>, Option<Slot>) {
+        let refusals = std::mem::take(&mut self.refusals);
+        let first = refusals
+            .into_iter()
+            .reduce(|first, next| self.set(Expr::pick(Expr::Slot(first), Expr::Slot(first), Expr::Slot(next))));
+        (self.tasks, first)
+    }
+}
+
+/// The number in a refusal slot when nothing was refused.
+pub const NOT_REFUSED: Number = Number::ZERO;
