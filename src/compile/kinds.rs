@@ -77,7 +77,10 @@ impl Kinds {
         }
         let named = rows.iter().filter_map(|row| Some((row_name(catalog, row)?, row)));
         if declaration.keyword == Keyword::Choices {
-            return Type::Choice(Choices::new(Some(declaration.name.clone()), named.map(|(name, _)| name.clone()).collect()));
+            return Type::Choice(Choices::new(
+                Some(declaration.name.clone()),
+                named.map(|(name, _)| name.clone()).collect(),
+            ));
         }
         let mut steps: Vec<LadderStep> = Vec::new();
         for (name, row) in named {

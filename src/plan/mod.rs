@@ -122,6 +122,9 @@ pub struct Value {
     pub needs_dice: bool,
     /// False for symbol dice and the like, which add up to nothing worth showing.
     pub is_scalar: bool,
+    /// For a pool, whether the rule uses it as a number.
+    #[serde(skip)]
+    pub is_summed: bool,
     pub in_loop: bool,
 }
 

@@ -69,8 +69,7 @@ impl Ladder {
         let pairs = || steps.iter().enumerate().map(|(at, step)| (Number::from(at), step.number));
         let step_of_number = Mapping::new(pairs().map(|(step, number)| (number, step)), OFF_LADDER);
         let number_of_step = Mapping::new(pairs(), Number::ZERO);
-        let step_names =
-            Choices::new(None, steps.iter().map(|step| step.name.clone()).collect());
+        let step_names = Choices::new(None, steps.iter().map(|step| step.name.clone()).collect());
         Self { name, steps, step_names, step_of_number, number_of_step }
     }
 
@@ -92,6 +91,11 @@ impl Type {
             Self::Number | Self::YesNo => (&[], &[]),
         };
         options.iter().chain(steps.iter().map(|step| &step.name))
+    }
+
+    /// Its names, without removed outcomes.
+    pub fn possible(&self) -> impl Iterator<Item = &Name> + Clone {
+        self.names().take(if let Self::Choice(choices) = self { choices.possible().len() } else { usize::MAX })
     }
 
     pub fn position(&self, key: &Key) -> Option<usize> {

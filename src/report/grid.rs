@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 /// A longer cell overflows its column rather than widen it for every row.
-const WIDEST: usize = 48;
+const WIDEST: usize = 72;
 
 /// Each line starts with `indent`. Columns are set to the left, apart from those that `is_right`.
 pub fn grid(rows: &[Vec<String>], indent: &str, is_right: impl Fn(usize) -> bool) -> String {

@@ -61,7 +61,7 @@ fn draw(handler: &GraphicalReportHandler, diagnostic: &Diagnostic) -> String {
         let mut drawn = String::new();
         // Writing to a string cannot fail.
         let _ = handler.render_report(&mut drawn, &part);
-        let lines = drawn.lines().filter(|line| !line.trim().is_empty()).skip(usize::from(at > 0));
+        let lines = drawn.lines().filter(|line| !line.trim().is_empty());
         text.extend(lines.map(|line| format!("{}\n", line.trim_end())));
     }
     if !details.trace.is_empty() {

@@ -93,6 +93,11 @@ impl Lister<'_> {
                     }
                     Some(Op::Set { to: Expr::Cases(..), .. }) => ("outcome".to_owned(), Some(slot)),
                     _ if value.role == Role::Track => (format!("{} leaves the repeat", value.name), Some(slot)),
+                    Some(Op::Set { to: Expr::Slot(_), .. })
+                        if step.ops.iter().any(|op| matches!(op, Op::Call { .. })) =>
+                    {
+                        (format!("{verb}{}", value.name), Some(slot))
+                    }
                     Some(Op::Set { to, .. }) => {
                         (format!("{verb}{} = {}", value.name, self.printer.expr(to)), Some(slot))
                     }

@@ -7,6 +7,7 @@ mod fault;
 mod frame;
 mod machine;
 mod pool;
+mod scene;
 mod setup;
 mod trace;
 

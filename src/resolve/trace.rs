@@ -3,16 +3,16 @@
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::eval::eval;
 use super::frame::{Frame, Players};
 use super::machine::Watcher;
+use super::scene::{Scene, listed, with_label};
 use crate::diagnostic::counted;
 use crate::limits;
 use crate::name::Text;
 use crate::number::Number;
 use crate::plan::{
-    Action, Again, Call, Case, Die, Draw, Expr, Loop, Modifier, Op, Origin, Pairing, Place, Plan, PoolSlot, Printer,
-    Role, Slot, Step, Type, Value, View,
+    Action, Again, Call, Die, Draw, Expr, Loop, Modifier, Op, Origin, Pairing, Plan, PoolSlot, Role, Slot, Step, Type,
+    Value, View,
 };
 
 /// One line of the explanation of a roll.
@@ -44,151 +44,6 @@ pub struct Tracer {
     first_die: usize,
     /// Values whose dice are not known, and are given as facts.
     pub facts: Vec<Slot>,
-}
-
-fn listed(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
-    let more = items.len().saturating_sub(limits::LISTED);
-    let text = items.take(limits::LISTED).collect::<Vec<_>>().join(separator);
-    match more {
-        0 if text.is_empty() => "none".to_owned(),
-        0 => text,
-        _ => format!("{text} and {more} more"),
-    }
-}
-
-fn with_label(text: String, label: Option<&Text>) -> String {
-    label.map(|label| format!("{text}: {label}")).unwrap_or(text)
-}
-
-/// A plan and its slots, at one moment.
-#[derive(Clone, Copy)]
-struct Scene<'a> {
-    plan: &'a Plan,
-    frame: &'a Frame,
-}
-
-impl Scene<'_> {
-    fn with_names<T>(self, print: impl FnOnce(Printer) -> T) -> T {
-        print(Printer { plan: self.plan, slot: &|slot| self.plan.slots[slot.index()].name.to_string() })
-    }
-
-    fn with_values<T>(self, print: impl FnOnce(Printer) -> T) -> T {
-        let value = |slot: Slot| {
-            let info = &self.plan.slots[slot.index()];
-            self.frame.cells[slot.index()].map_or_else(|_| info.name.to_string(), |number| info.ty.show(number))
-        };
-        print(Printer { plan: self.plan, slot: &value })
-    }
-
-    fn holds(self, expr: &Expr) -> Option<bool> {
-        eval(expr, &self.frame.cells).ok().map(Number::is_yes)
-    }
-
-    fn dice(self, dice: &[Die]) -> String {
-        listed(dice.iter().map(|&die| self.plan.dice.show(die)), ", ")
-    }
-
-    fn pool(self, pool: PoolSlot) -> Vec<Die> {
-        self.frame.pools[pool.index()].dice.clone()
-    }
-
-    /// A condition in names and, if that adds anything, in numbers: `margin >= 0 (28 >= 0)`.
-    fn reason(self, condition: &Expr, holds: bool) -> String {
-        match condition {
-            Expr::And(parts) | Expr::Or(parts) => {
-                let deciding = parts.iter().filter(|part| self.holds(part) == Some(holds));
-                let both_decide = matches!(condition, Expr::And(_)) == holds;
-                let reasons = deciding.take(if both_decide { 2 } else { 1 }).map(|part| self.reason(part, holds));
-                reasons.collect::<Vec<_>>().join(" and ")
-            }
-            Expr::Unary(crate::plan::Unary::Not, inner, _) => self.reason(inner, !holds),
-            Expr::Slot(slot) => {
-                format!("{} is {}", self.plan.slots[slot.index()].name, if holds { "yes" } else { "no" })
-            }
-            Expr::Binary(operator, parts, site) => {
-                let fact = Expr::Binary(if holds { *operator } else { operator.opposite() }, parts.clone(), *site);
-                let (names, values) = (self.with_names(|p| p.expr(&fact)), self.with_values(|p| p.expr(&fact)));
-                let is_plain = holds
-                    && parts[1].constant().is_some()
-                    && matches!(operator, crate::plan::Binary::Is | crate::plan::Binary::Equal);
-                if is_plain || names == values || values.contains(" is ") {
-                    names
-                } else {
-                    format!("{names} ({values})")
-                }
-            }
-            _ => format!("{}{}", if holds { "" } else { "it is not so that " }, self.with_names(|p| p.expr(condition))),
-        }
-    }
-
-    fn case(self, case: &Case, shown: &str) -> String {
-        let text = match &case.when {
-            Some(when) => format!("{shown}, because {}", self.reason(when, true)),
-            None => format!("{shown}, because no other outcome applies"),
-        };
-        with_label(text, case.label.as_ref())
-    }
-
-    /// `total + skill = 34 + 15 = 49`, following the branches that were taken.
-    fn working(self, expr: &Expr, shown: &str) -> (String, Option<Origin>) {
-        match expr {
-            Expr::Checked(inner, ..) | Expr::Mapped(inner, _) => return self.working(inner, shown),
-            Expr::Otherwise(slot, _) if self.frame.cells[slot.index()].is_ok() => {
-                return self.working(&Expr::Slot(*slot), shown);
-            }
-            Expr::Otherwise(_, fallback) => return self.working(fallback, shown),
-            Expr::If(parts) => {
-                if let Some(holds) = self.holds(&parts[0]) {
-                    let (text, origin) = self.working(&parts[if holds { 1 } else { 2 }], shown);
-                    let is_last_test = holds || !text.contains(", because ");
-                    return (
-                        if is_last_test { format!("{text}, because {}", self.reason(&parts[0], holds)) } else { text },
-                        origin,
-                    );
-                }
-            }
-            Expr::Lookup(lookup) => {
-                if let Some(row) = self.frame.cells[lookup.key.index()].ok().and_then(|key| lookup.row(key)) {
-                    let key = Expr::Slot(lookup.key);
-                    let (name, value) = (self.with_names(|p| p.expr(&key)), self.with_values(|p| p.expr(&key)));
-                    let range = if row.keys.iter().any(|keys| keys.low != keys.high) {
-                        format!(" ({})", row.heading)
-                    } else {
-                        String::new()
-                    };
-                    let text = format!("{}, because {name} is {value}{range}", self.working(&row.value, shown).0);
-                    return (with_label(text, row.label.as_ref()), Some((*row.origin).clone()));
-                }
-            }
-            Expr::Cases(cases, _) => {
-                let applies = |case: &&Case| case.when.as_ref().is_none_or(|when| self.holds(when) == Some(true));
-                let is_shown = |case: &&Case| self.with_names(|p| p.expr(&case.value)).trim_matches('"') == shown;
-                let case = cases.iter().find(applies).filter(is_shown);
-                return case
-                    .map_or((shown.to_owned(), None), |case| (self.case(case, shown), Some((*case.origin).clone())));
-            }
-            _ => {}
-        }
-        let mut parts = match expr {
-            Expr::Number(_) | Expr::Named(..) => vec![],
-            Expr::Slot(_) => vec![self.with_names(|p| p.expr(expr))],
-            _ => vec![self.with_names(|p| p.expr(expr)), self.with_values(|p| p.expr(expr))],
-        };
-        let is_test = matches!(shown, "yes" | "no") && !matches!(expr, Expr::Slot(_)) && !parts.is_empty();
-        if is_test {
-            return (format!("{shown}, because {}", self.reason(expr, shown == "yes")), None);
-        }
-        parts.push(shown.to_owned());
-        parts.dedup();
-        (parts.join(" = "), None)
-    }
-
-    /// Where the step at `place` got its number, if a house rule set it.
-    fn changed_step(self, place: Place) -> Option<(String, Origin)> {
-        let Type::Step(ladder) = &self.plan.slots[place.slot.index()].ty else { return None };
-        let step = ladder.step(self.frame.read(place).ok()?.step?)?;
-        step.origin.layer.as_ref().map(|_| (format!("{} is {}", step.name, step.number), step.origin.clone()))
-    }
 }
 
 /// Lays a trace out in two columns, with a note on each line that a house rule or talent set.
@@ -256,9 +111,15 @@ impl Tracer {
                 match reads_sheet {
                     // A default that was left alone is not worth a line of its own.
                     false => return,
-                    true if value.role == Role::Trait && matches!(value.ty, Type::YesNo) => (shown, None),
+                    true if matches!(value.ty, Type::YesNo) && value.default.as_deref() == Some(&shown) => return,
+                    true if value.role == Role::Trait => (shown, None),
                     true => scene.working(expr, &shown),
                 }
+            }
+            (_, Some(_))
+                if !value.is_summed && scene.plan.result().is_none_or(|id| scene.plan.value(id).base != value.base) =>
+            {
+                return;
             }
             (_, Some(pool)) => match &scene.pool(pool)[..] {
                 [] | [_]
@@ -276,6 +137,13 @@ impl Tracer {
                     None,
                 ),
             },
+            (Some(Expr::Slot(_)), _)
+                if step.ops.iter().any(|op| matches!(op, Op::Call { .. }))
+                    && self.facts.is_empty()
+                    && value.role == Role::Roll =>
+            {
+                return;
+            }
             (Some(Expr::Slot(_)), _) if step.ops.iter().any(|op| matches!(op, Op::Call { .. })) => (shown, None),
             (Some(expr), _) => scene.working(expr, &shown),
             (None, None) => (shown, None),
@@ -302,7 +170,8 @@ impl Tracer {
             let text = match (modifier.is_shift, amount > Number::ZERO) {
                 (true, later) => {
                     let steps = counted(amount.numerator().unsigned_abs(), "step", "steps");
-                    format!("shifted {steps} {}", if later { "later" } else { "earlier" })
+                    let end = if later { value.ty.possible().last() } else { value.ty.possible().next() };
+                    format!("shifted {steps} toward {}", end.map_or("", |end| &end.text))
                 }
                 (false, true) => format!("adjusted by +{amount}"),
                 (false, false) => format!("adjusted by {amount}"),
@@ -367,7 +236,14 @@ impl Watcher for Tracer {
             Action::Repeat(_) => "repeat".into(),
             Action::Refuse { .. } | Action::Say { .. } | Action::Probe => "".into(),
         };
-        self.name_step(name, Some(step.origin.clone()));
+        let is_input = matches!(step.action, Action::Define(id) if plan.value(id).role.is_input());
+        self.name_step(
+            name,
+            Some(Origin {
+                layer: step.origin.layer.clone().filter(|_| !is_input || !step.origin.replaced.is_empty()),
+                ..step.origin.clone()
+            }),
+        );
     }
 
     fn after_op(&mut self, plan: &Plan, op: &Op, frame: &Frame) {
@@ -392,7 +268,7 @@ impl Watcher for Tracer {
             Action::Modify(id, modifiers) => self.modifiers(scene, plan.value(*id), modifiers),
             Action::End(case) => {
                 let shown = scene.with_names(|printer| printer.expr(&case.value));
-                self.tell(scene.case(case, shown.trim_matches('"')), None);
+                self.tell(scene.case(case, None, shown.trim_matches('"')), None);
             }
             _ => {}
         }

@@ -91,6 +91,7 @@ impl<'l> Lowerer<'l> {
             let has_row = lookup(self, vec![Expr::yes_no(true); bands.len()]);
             return self.pick(has_row, line.span(), [(pool, line.span()), nothing()], None, (line.span(), first_pool));
         }
+        let hint = hint.or(terms.iter().any(|(term, _)| term.is_numeric()).then_some(&Type::Number));
         let scalars: Vec<_> =
             terms.into_iter().map(|(term, span)| Ok((self.scalar(term, hint, span)?, span))).collect();
         let (ty, scalars) = self.unify(scalars.into_iter().collect::<Checked<_>>()?)?;
@@ -204,7 +205,8 @@ impl<'l> Lowerer<'l> {
                 .filter(|&(at, _)| !is_covered(at))
                 .map(|(_, word)| word.to_string())
                 .collect(),
-            (Type::Choice(choices), _) => { choices.possible().iter().enumerate().filter(|&(at, _)| !is_covered(at)).map(|(_, name)| name.written()).collect()
+            (Type::Choice(_), _) => {
+                ty.possible().enumerate().filter(|&(at, _)| !is_covered(at)).map(|(_, name)| name.written()).collect()
             }
             (_, Some(dice)) if self.subject.keyword == Keyword::Table => {
                 let keys: Vec<Interval> = bands.iter().map(|band| band.keys).collect();
@@ -259,9 +261,7 @@ impl<'l> Lowerer<'l> {
                 .filter(|row| row.row.value.as_ref().is_some_and(|value| value.as_number().is_some()))
                 .count()
                 > names.len();
-        let inline = || {
-            Type::Choice(Choices::new(None, names.iter().map(|&name| name.clone()).collect()))
-        };
+        let inline = || Type::Choice(Choices::new(None, names.iter().map(|&name| name.clone()).collect()));
         declared.cloned().or_else(|| (!names.is_empty() && !has_numbers).then(inline))
     }
 }

@@ -306,6 +306,7 @@ impl<'l> Lowerer<'l> {
                 }))
             }
             (then, otherwise) => {
+                let hint = hint.or((then.is_numeric() || otherwise.is_numeric()).then_some(&Type::Number));
                 let (then, otherwise) =
                     (self.scalar(then, hint, then_span), self.scalar(otherwise, hint, otherwise_span));
                 let (ty, branches) = self.unify(vec![(then?, then_span), (otherwise?, otherwise_span)])?;

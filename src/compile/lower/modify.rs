@@ -52,7 +52,7 @@ impl<'l> Lowerer<'l> {
         let (shift, adjustment) = (total(true), total(false));
         let mut place = Place { slot: self.slot(name.text.clone(), ty.clone()), step: base.step };
         let mut number = Expr::Slot(base.slot);
-        let options = if let Type::Choice(choices) = &ty { choices.possible().len() } else { ty.names().count() };
+        let options = ty.possible().count();
         let shifted = |from, by| Expr::Shifted(Box::new([Expr::Slot(from), by]), options as i64 - 1, site);
         match (shift, &ty, base.step) {
             (Some(by), Type::Step(ladder), Some(from)) => {

@@ -117,7 +117,8 @@ impl<'l> Lowerer<'l> {
                 self.report(mistake.help("Add the new outcomes after it."))
             });
         }
-        let ty = Type::Choice(Arc::new(Choices { name: None, removed: options.len() - possible.unwrap_or(0), options }));
+        let ty =
+            Type::Choice(Arc::new(Choices { name: None, removed: options.len() - possible.unwrap_or(0), options }));
         let chosen = chosen.map(|chosen| Expr::Slot(self.in_slot(chosen.converted(&ty).expr, ty.clone(), &name.span)));
         let (mut cases, mut is_leading) = (Vec::new(), true);
         let mut whole = std::mem::take(&mut self.unit);

@@ -106,6 +106,16 @@ impl Dice {
     }
 }
 
+impl Term {
+    pub fn is_numeric(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) => scalar.ty.is_numeric(),
+            Self::Dice(_) => true,
+            Self::Record(_) => false,
+        }
+    }
+}
+
 impl From<Scalar> for Term {
     fn from(scalar: Scalar) -> Self {
         Self::Scalar(scalar)
@@ -175,6 +185,11 @@ impl<'l> Lowerer<'l> {
             Term::Record(record) => self.record_scalar(&record, wanted, span),
             Term::Dice(dice) => {
                 let dice = self.numbered(dice, span)?;
+                self.plan
+                    .values
+                    .iter_mut()
+                    .filter(|value| Some(value.place.slot) == dice.sum)
+                    .for_each(|value| value.is_summed = true);
                 let sum = dice.sum.map_or_else(|| self.ask(dice.pool, Question::Sum, span), Expr::Slot);
                 Ok(Scalar { natural: dice.natural, ..Scalar::new(sum, Type::Number) })
             }
@@ -206,11 +221,8 @@ impl<'l> Lowerer<'l> {
                 return Ok(scalar.converted(ty));
             }
             (Type::Choice(from), Type::Choice(to)) => {
-                let possible = scalar
-                    .expr
-                    .constant()
-                    .and_then(|at| from.option(at))
-                    .map_or(from.possible(), std::slice::from_ref);
+                let possible =
+                    scalar.expr.constant().and_then(|at| from.option(at)).map_or(from.possible(), std::slice::from_ref);
                 match possible.iter().find(|option| to.position(&option.key).is_none()) {
                     None => return Ok(scalar.converted(ty)),
                     Some(odd) => {

@@ -311,6 +311,7 @@ impl<'l> Lowerer<'l> {
             label,
             needs_dice,
             is_scalar,
+            is_summed: false,
             in_loop: scope.is_some(),
         });
         let draws = self.unit.ops.iter().any(|op| {
