@@ -8,6 +8,7 @@ mod cli;
 mod compile;
 mod describe;
 mod diagnostic;
+mod diff;
 mod examples;
 mod limits;
 mod load;
@@ -22,6 +23,7 @@ mod resolve;
 mod roll;
 mod rules;
 mod source;
+mod survey;
 mod syntax;
 
 pub use chances::Chances;

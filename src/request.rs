@@ -54,7 +54,16 @@ fn as_request(mistake: Diagnostic) -> Diagnostic {
 impl Request {
     /// A name of several words needs no quotes, and spaces may stand around an `=`.
     pub fn new(words: &[impl AsRef<str>]) -> Result<Self, Diagnostic> {
-        let words: Vec<String> = words.iter().map(|word| word.as_ref().replace(['\r', '\n'], " ")).collect();
+        let mut words: Vec<String> = words.iter().map(|word| word.as_ref().replace(['\r', '\n'], " ")).collect();
+        for word in words.split_off(words.len().min(1)) {
+            // `skill=2,surface=tree` is two inputs, and `kit=good,poor` one.
+            for (at, part) in word.split_inclusive(',').enumerate() {
+                match words.last_mut() {
+                    Some(last) if at > 0 && !(part.contains('=') && last.contains('=')) => *last += part,
+                    _ => words.push(part.to_owned()),
+                }
+            }
+        }
         let line = typed(&words.join(" "));
         let starts_input = |at: usize| match words[at].split_once('=') {
             Some((name, _)) => !name.is_empty() && !name.ends_with(['<', '>', '!']),
@@ -82,8 +91,11 @@ impl Request {
     /// The subject as dice that need no rule set.
     pub fn is_plain_dice(&self) -> bool {
         let stack = crate::compile::Stack::new(&[]);
+        let is_plain = |dice: Expression| {
+            dice.as_name().is_none() && Compiler::new(&stack).compile_expression(&dice, &[]).is_whole
+        };
         parse_expression(&self.subject)
-            .is_ok_and(|dice| dice.as_name().is_none() && Compiler::new(&stack).compile_expression(&dice, &[]).is_whole)
+            .map_or_else(|_| self.looks_like_dice() && !self.subject.text().contains(' '), is_plain)
     }
 
     pub fn rule(&self, compiler: &Compiler) -> Result<RuleRef, Diagnostic> {
@@ -154,7 +166,10 @@ impl Request {
             return parse_expression(&self.subject).map_err(as_request);
         }
         let words: Vec<&str> = text.split(' ').collect();
-        let rule = (1..words.len()).rev().find(|&end| compiler.find_rule(&typed_name(&words[..end].join(" "))).is_ok());
+        let rule = (1..words.len())
+            .rev()
+            .filter(|_| !text.ends_with(')'))
+            .find(|&end| compiler.find_rule(&typed_name(&words[..end].join(" "))).is_ok());
         Err(as_request(match rule {
             Some(end) => Diagnostic::error(Code::CommandLine, "This does not say which input it is.")
                 .at(&self.subject.part(words[..end].join(" ").len() + 1..text.len()), "needs a name")
@@ -162,7 +177,17 @@ impl Request {
                     "Write inputs like `skill=15`. `rulesmith show {}` lists them.",
                     Key::new(&words[..end].join(" "))
                 )),
-            None => unknown_rule,
+            None => match Space::ALL.into_iter().find_map(|space| compiler.catalog.find(space, &Key::new(text))) {
+                Some(id) => unknown_rule.help(
+                    format!(
+                        "It is the name of a {}. `rulesmith show` shows it.",
+                        compiler.catalog.get(id).keyword.word()
+                    )
+                    .replace("a attr", "an attr")
+                    .replace("a choices", "some choices"),
+                ),
+                None => unknown_rule,
+            },
         }))
     }
 

@@ -2,6 +2,7 @@
 
 mod advance;
 mod check;
+mod diff;
 mod list;
 mod odds;
 mod plan;
@@ -50,6 +51,8 @@ enum Command {
     Odds(odds::Odds),
     /// Estimate chances by rolling many times
     Simulate(simulate::Simulate),
+    /// Compare two rule sets: what changed, and what that does to the odds
+    Diff(diff::Diff),
     /// Show the steps that a rule compiles to
     Plan(plan::Plan),
     /// List what a rule set holds
@@ -161,6 +164,7 @@ fn run(command: Command, output: Output) -> Done {
         Command::Roll(command) => command.run(output),
         Command::Odds(command) => command.run(output),
         Command::Simulate(command) => command.run(output),
+        Command::Diff(command) => command.run(output),
         Command::Plan(command) => command.run(output),
         Command::List(command) => command.run(output),
         Command::Show(command) => command.run(output),

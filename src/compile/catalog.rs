@@ -181,6 +181,10 @@ impl<'a> Catalog<'a> {
         }
     }
 
+    pub fn are_strangers(&self, a: Layer, b: Layer) -> bool {
+        a != b && !self.sees(a, b) && !self.sees(b, a)
+    }
+
     /// A rule after all the rules it uses, each once.
     pub fn lineage(&self, rule: Id) -> Vec<Id> {
         let mut lineage = Vec::new();
@@ -304,6 +308,12 @@ impl<'a> Catalog<'a> {
                 [] => {
                     self.mistakes.unknown(name, || self.no_target("remove", name));
                 }
+                [id] if matches!(removal, Removal::Of(keyword, _) if *keyword != self.get(id).keyword) => {
+                    let kind = self.get(id).keyword.word();
+                    let mistake = Diagnostic::error(Code::WrongKind, format!("`{name}` is not that kind of thing."))
+                        .at(&name.span, format!("a {kind}"));
+                    self.mistakes.report(mistake.help(format!("Write `remove {kind} {}`.", name.written())));
+                }
                 [id] => {
                     let (stack, declaration) = (self.stack, &mut self.declarations[id.0]);
                     declaration.contest.enter(line, true, |earlier| stack.extends(line.layer.set, earlier.set));
@@ -373,6 +383,13 @@ impl<'a> Catalog<'a> {
         };
         let (declaration, set) = (self.get(id), line.layer.set);
         let is_rule = Space::of(declaration.keyword) == Space::Rule;
+        let overrules = line.layer.talent.is_none()
+            && line
+                .inner()
+                .any(|inner| inner.statement.replace.is_some() || matches!(inner.statement.kind, Kind::Remove(_)));
+        let restarter = declaration.line.layer.set;
+        let is_restarted_elsewhere =
+            !declaration.replaced.is_empty() && restarter != set && !self.stack.extends(set, restarter);
         let mistake = match declaration.removed_by {
             Some(removal) if self.stack.extends(removal.layer.set, set) => return,
             Some(removal) if removal.layer.set == set || self.stack.extends(set, removal.layer.set) => {
@@ -400,6 +417,20 @@ impl<'a> Catalog<'a> {
                 && self.stack.extends(declaration.line.layer.set, set) =>
             {
                 return;
+            }
+            None if overrules && is_restarted_elsewhere => conflict(
+                format!("One house rule replaces `{name}` and another replaces part of it."),
+                (line, "changed here"),
+                (declaration.line, "replaced here"),
+            ),
+            None if declaration
+                .changes
+                .last()
+                .is_some_and(|last| last.line.span() == line.span() && last.speciality == speciality) =>
+            {
+                Diagnostic::error(Code::Duplicate, format!("`{name}` is listed twice."))
+                    .at(&name.span, "again here")
+                    .help("List it once.")
             }
             None => {
                 let line = Line { layer: Layer { owner: id, is_change: true, ..line.layer }, ..line };

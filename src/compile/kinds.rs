@@ -23,6 +23,8 @@ pub struct Kinds {
     /// Steps and choices that are not there for a reason: the line that removed one, or else a
     /// mistake in its row.
     pub gone: FxHashMap<Key, Option<Span>>,
+    /// The lists with a row that could not be read.
+    with_holes: Vec<Key>,
     pub dice: CustomDice,
     die_kinds: FxHashMap<Key, DieKind>,
     pub symbols: FxHashMap<Key, Symbol>,
@@ -61,6 +63,10 @@ impl Kinds {
         self.by_option.get(key).into_iter().flatten().map(|&at| &self.types[at])
     }
 
+    pub fn has_holes(&self, ty: &Type) -> bool {
+        ty.name().is_some_and(|name| self.with_holes.contains(&name.key))
+    }
+
     pub fn die(&self, key: &Key) -> Option<DieKind> {
         self.die_kinds.get(key).copied()
     }
@@ -69,6 +75,12 @@ impl Kinds {
         declaration.lines().filter(|&line| !is_row_edit(line)).for_each(|line| only_notes(catalog, line, declaration));
         let rows = Rows::new(catalog, declaration.lines());
         rows.report_conflicts(catalog);
+        let is_numberless = |row: &KeyedRow| {
+            declaration.keyword == Keyword::Ladder
+                && row.row.value.as_ref().is_none_or(|value| value.as_number().is_none())
+        };
+        self.with_holes
+            .extend((rows.has_holes || rows.iter().any(is_numberless)).then(|| declaration.name.key.clone()));
         if rows.iter().next().is_none() && !rows.has_holes {
             empty(catalog, declaration);
         }

@@ -52,6 +52,10 @@ impl<'a> Contest<'a> {
         self.0.push((line, is_removal));
     }
 
+    pub fn is_entered(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     pub fn conflict(&self, what: impl FnOnce() -> String) -> Option<Diagnostic> {
         let (&(last, last_removes), earlier) = self.0.split_last()?;
         let &(first, first_removes) = earlier.iter().find(|(_, removes)| !(*removes && last_removes))?;
@@ -64,10 +68,23 @@ impl<'a> Contest<'a> {
     }
 }
 
+/// Two outcomes or rows, each with its name, that are placed side by side.
+pub fn same_spot(mut both: [(&str, Line); 2]) -> Diagnostic {
+    both.sort_by_key(|(_, line)| line.layer.set);
+    let [(first, earlier), (second, later)] = both;
+    conflict(
+        format!("`{first}` and `{second}` are put in the same spot, and nothing says which comes first."),
+        (later, "one of them"),
+        (earlier, "the other"),
+    )
+}
+
 pub fn conflict(message: String, later: (Line, &str), earlier: (Line, &str)) -> Diagnostic {
     let help = match later.0.layer.set == earlier.0.layer.set {
         true => "Keep one of the two lines.",
-        false => "Load only one of the two house rules, or have one `extends` the other, so that it has the last word.",
+        false => {
+            "Load only one of the two, or have one extend the other so that it has the last word. A third that extends both can also settle it."
+        }
     };
     Diagnostic::error(Code::Conflict, message).at(later.0.span(), later.1).at(earlier.0.span(), earlier.1).help(help)
 }

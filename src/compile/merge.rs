@@ -1,5 +1,7 @@
 //! Gathers one rule's lines from its layers: the rules it uses, house rules and talents.
 
+use std::mem::discriminant;
+
 use rustc_hash::FxHashMap;
 
 use super::catalog::{Catalog, Space, nothing_to};
@@ -98,7 +100,7 @@ pub struct Merged<'a> {
     /// Whether a rule that it uses is missing, which may have defined anything.
     pub lacks_a_base: bool,
     attribute_contest: Contest<'a>,
-    removed_clauses: Vec<(Clause<'a>, Line<'a>)>,
+    clause_contests: Vec<(Keyword, Name, Contest<'a>)>,
 }
 
 pub fn merge<'a>(catalog: &Catalog<'a>, rule: Id, speciality: Option<&Key>) -> Merged<'a> {
@@ -206,7 +208,16 @@ impl<'a> Merger<'a, '_> {
         }
         let version = |body| Version { line, body };
         match &line.statement.kind {
-            Kind::Prose(_) | Kind::Source(_) | Kind::Ruling(_) => self.merged.notes.push(line),
+            kind @ (Kind::Prose(_) | Kind::Source(_) | Kind::Ruling(_)) => {
+                let is_replaced = |old: &Line| {
+                    line.statement.replace.is_some()
+                        && old.layer != line.layer
+                        && old.layer.owner == line.layer.owner
+                        && discriminant(&old.statement.kind) == discriminant(kind)
+                };
+                self.merged.notes.retain(|old| !is_replaced(old));
+                self.merged.notes.push(line);
+            }
             Kind::Example { .. } => {}
             Kind::Broken(_) => self.merged.has_broken_line = true,
             Kind::Attribute(name) => self.attribute(name, line),
@@ -278,6 +289,16 @@ impl<'a> Merger<'a, '_> {
         let (line, catalog) = (version.line, self.catalog);
         let replaces = line.statement.replace.is_some();
         let is_outcome = name.is("outcome");
+        if name.span.text().starts_with(['d', 'D'])
+            && name.span.text() == &*name.text
+            && name.text.contains(|c: char| c.is_ascii_digit())
+            && crate::syntax::parse_expression(&name.span).map_or(true, |read| read.as_name().is_none())
+        {
+            let mistake =
+                Diagnostic::error(Code::Ambiguous, format!("`{name}` reads as dice, so it cannot be a name."))
+                    .at(&name.span, "like dice");
+            catalog.mistakes.report(mistake.help(format!("Rename it, as in `{name}_count`.")));
+        }
         let Some(at) = self.merged.find_even_removed(name.key.as_str()) else {
             if replaces && !(is_outcome && !self.merged.outcomes.is_empty()) {
                 self.no_value(name, line, "replace");
@@ -347,20 +368,18 @@ impl<'a> Merger<'a, '_> {
     fn remove_clauses(&mut self, keyword: Keyword, label: &Name, line: Line<'a>, verb: &str) -> Vec<Line<'a>> {
         let is_meant = |clause: &Clause| matches!(clause.handle(), (kind, Some(handle)) if kind == keyword && Key::new(&handle) == label.key);
         let is_earlier = |clause: &Clause| is_meant(clause) && clause.line.layer != line.layer;
-        let mut contest = Contest::default();
-        let earlier =
-            self.merged.removed_clauses.iter().filter(|(clause, by)| is_meant(clause) && by.layer != line.layer);
-        earlier.for_each(|(_, by)| contest.enter(*by, by.statement.replace.is_none(), |_| true));
-        contest.enter(line, line.statement.replace.is_none(), |earlier| self.catalog.sees(line.layer, earlier));
-        if let Some(conflict) = contest.conflict(|| format!("the `{}` \"{label}\"", keyword.word())) {
-            self.catalog.mistakes.report(conflict);
-        }
+        let contests = &mut self.merged.clause_contests;
+        let at = contests.iter().position(|(kind, other, _)| *kind == keyword && other == label).unwrap_or_else(|| {
+            contests.push((keyword, label.clone(), Contest::default()));
+            contests.len() - 1
+        });
+        let was_there = contests[at].2.is_entered();
+        contests[at].2.enter(line, line.statement.replace.is_none(), |earlier| {
+            earlier == line.layer || self.catalog.sees(line.layer, earlier)
+        });
         let found: Vec<Line> =
             self.merged.clauses.iter().filter(|clause| is_earlier(clause)).map(|clause| clause.line).collect();
-        if found.is_empty()
-            && !self.merged.lacks_a_base
-            && !self.merged.removed_clauses.iter().any(|(clause, _)| is_meant(clause))
-        {
+        if found.is_empty() && !self.merged.lacks_a_base && !was_there {
             let labels: Vec<Text> = self
                 .merged
                 .clauses
@@ -383,10 +402,7 @@ impl<'a> Merger<'a, '_> {
                 .iter_mut()
                 .filter(|clause| is_earlier(clause))
                 .for_each(|clause| clause.unless.push(talent)),
-            None => self
-                .merged
-                .removed_clauses
-                .extend(self.merged.clauses.extract_if(.., |clause| is_earlier(clause)).map(|clause| (clause, line))),
+            None => self.merged.clauses.retain(|clause| !is_earlier(clause)),
         }
         found
     }
@@ -586,6 +602,11 @@ impl<'a> Merger<'a, '_> {
                 }
             }
         }
+        for (keyword, label, contest) in &self.merged.clause_contests {
+            contest
+                .conflict(|| format!("the `{}` \"{label}\"", keyword.word()))
+                .map(|conflict| catalog.mistakes.report(conflict));
+        }
         self.merged
             .attribute_contest
             .conflict(|| "the attribute".to_owned())
@@ -606,7 +627,9 @@ impl<'a> Merger<'a, '_> {
         };
         let is_named_rule =
             self.catalog.find(Space::Rule, &name.key).is_some_and(|id| self.catalog.get(id).keyword != Keyword::Table);
-        !(is_die || self.catalog.mistakes.may_be_unread(&name.key) || (is_numbered && is_slip()))
+        !(is_die
+            || (self.merged.has_broken_line && self.catalog.mistakes.may_be_unread(&name.key))
+            || (is_numbered && is_slip()))
             && (!is_known || is_named_rule)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Diagnostic, tidy};
+use crate::diagnostic::{Code, Diagnostic, Label, tidy};
 use crate::name::{Key, Name};
 use crate::source::Span;
 use crate::syntax::tree::{Kind, Statement};
@@ -71,6 +71,20 @@ impl Mistakes {
         self.seen.borrow_mut().clear();
         let mut found = self.found.take();
         tidy(&mut found);
-        found
+        // A name that is missing is one mistake, however many lines use it.
+        let mut firsts: FxHashMap<String, usize> = FxHashMap::default();
+        let mut distinct: Vec<Diagnostic> = Vec::new();
+        for mistake in found {
+            let may_repeat = matches!(mistake.0.code, Code::UnknownName | Code::Limit);
+            let first = may_repeat.then(|| *firsts.entry(mistake.0.message.clone()).or_insert(distinct.len()));
+            match first.and_then(|first| distinct.get_mut(first)).zip(mistake.span()) {
+                Some((first, span)) if first.0.labels.len() < 4 => {
+                    first.0.labels.push(Label { span: span.clone(), text: "and here".to_owned() })
+                }
+                Some(_) => {}
+                None => distinct.push(mistake),
+            }
+        }
+        distinct
     }
 }

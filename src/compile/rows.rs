@@ -1,7 +1,7 @@
 //! The rows of a ladder, list of choices, table or character, after house rules have edited them.
 
 use super::catalog::{Catalog, nothing_to};
-use super::layer::{Contest, Line};
+use super::layer::{Contest, Line, same_spot};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::syntax::tree::{Expression, Kind, Matches, Removal, Row, RowKey, Spot};
@@ -147,6 +147,13 @@ impl<'a> Rows<'a> {
     }
 
     pub fn report_conflicts(&self, catalog: &Catalog) {
+        for (a, b) in
+            self.iter().zip(self.iter().skip(1)).filter(|(a, b)| a.row.placement.is_some() && b.row.placement.is_some())
+        {
+            if catalog.are_strangers(a.line.layer, b.line.layer) {
+                catalog.mistakes.report(same_spot([(a.key.span.text(), a.line), (b.key.span.text(), b.line)]));
+            }
+        }
         for conflict in
             self.rows.iter().filter_map(|row| row.contest.conflict(|| format!("the row `{}`", row.key.span.text())))
         {

@@ -171,7 +171,14 @@ impl<'a> Example<'a> {
             match setup.find(plan, name).and_then(|id| Ok((id, read_value(plan.value(id), literal)?))) {
                 Ok((id, reading)) => setup.give(plan, id, reading),
                 // A row or input that has a mistake of its own may be the one that is meant.
-                Err(_) if ready.compiled.has_holes => {}
+                Err(_)
+                    if ready.compiled.has_holes
+                        || plan
+                            .find(name.key.as_str())
+                            .is_some_and(|id| compiler.kinds.has_holes(&plan.value(id).ty)) =>
+                {
+                    drop(mistakes.follow_on())
+                }
                 Err(mistake) => drop(mistakes.report(mistake.blaming(Blame::Rules))),
             }
         }

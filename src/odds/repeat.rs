@@ -56,9 +56,7 @@ impl Engine {
                 }
             }
             let left = ratio(&moving.iter().map(|(weight, _)| *weight).sum(), &going.denominator);
-            // Values that keep changing are followed to the end while that is near, so that a loop that must stop is exact.
-            let is_going_round = known.len() == states || pass > 200;
-            if moving.is_empty() || (passes.is_none() && is_going_round && left < self.budget.negligible) {
+            if moving.is_empty() || (passes.is_none() && left < self.budget.negligible) {
                 break;
             }
             idle_passes = if moving.len() == going.len() && known.len() == states { idle_passes + 1 } else { 0 };

@@ -78,6 +78,7 @@ fn thrown(is_open: bool) -> Text {
             "(@ reroll once on 1)",
             "(@ reroll one die on 2 or less)",
             "(@ keep highest 1 explode once on 2..3)",
+            "(@ reroll up to 2 dice on 1..2)",
         ],
     };
     viewed(filled(again, dice))
@@ -85,7 +86,7 @@ fn thrown(is_open: bool) -> Text {
 
 fn number(pools: &'static [&'static str]) -> Text {
     let asked = filled(
-        &["sum(@)", "count(@)", "highest(@)", "lowest(@)", "highest(@, 2)", "lowest(@, 2)"],
+        &["sum(@)", "count(@)", "sides(@)", "highest(@)", "lowest(@)", "highest(@, 2)", "lowest(@, 2)"],
         viewed(one_of(pools)),
     );
     let words = &["(@ + @)", "(@ - @ + 1)", "(2 * @ - @)", "max(@, @)", "(if @ > 1 then @ else @)", "(@ / 2)"];

@@ -110,6 +110,7 @@ impl CustomDice {
 
     pub fn name(&self, kind: DieKind) -> String {
         match kind {
+            DieKind::Sides(66) => "d(66)".to_owned(),
             DieKind::Sides(sides) => format!("d{sides}"),
             DieKind::Fudge => "dF".to_owned(),
             DieKind::TensAndUnits => "d66".to_owned(),

@@ -62,6 +62,9 @@ pub struct Plan {
     pub slots: Vec<SlotInfo>,
     /// What each pool is called in a trace.
     pub pools: Vec<Text>,
+    /// The branches that each view is inside. It is made regardless, but told only if they are taken.
+    #[serde(skip)]
+    pub view_guards: Vec<Vec<Guard>>,
     pub values: Vec<Value>,
     pub traits: Vec<Trait>,
     pub steps: Vec<Step>,

@@ -53,6 +53,8 @@ pub struct Guard {
 pub enum Question {
     Sum,
     Count,
+    /// The sizes of the dice, added up.
+    Sides,
     /// The nth highest die, or the nth lowest.
     Ranked {
         highest: bool,
@@ -119,7 +121,7 @@ pub enum Pairing {
 #[serde(rename_all = "snake_case")]
 pub enum Draw {
     Throw { count: Expr, sides: Sides },
-    Again { from: PoolSlot, way: Again, times: Times, faces: Vec<FaceTest> },
+    Again { from: PoolSlot, way: Again, times: Times, most: Option<Expr>, faces: Vec<FaceTest> },
 }
 
 #[derive(Clone, Serialize)]
@@ -142,7 +144,8 @@ pub enum Again {
 pub enum Times {
     Repeatedly,
     Once,
-    OneDie,
+    /// Once each, for only the lowest few dice that match.
+    Few,
 }
 
 #[derive(Clone, Serialize)]
@@ -236,9 +239,10 @@ impl Op {
             Self::Draw { draw: Draw::Throw { count, sides: Sides::Numbered(sides) }, .. } => {
                 [count, sides].into_iter().for_each(visit)
             }
-            Self::View { view: View::Showing { faces, .. }, .. }
-            | Self::Draw { draw: Draw::Again { faces, .. }, .. } => {
+            Self::View { view: View::Showing { faces, .. }, .. } => FaceTest::each_expr(faces, visit),
+            Self::Draw { draw: Draw::Again { faces, most, .. }, .. } => {
                 FaceTest::each_expr(faces, visit);
+                most.iter().for_each(visit);
             }
             Self::Call { call, .. } => calls[call.index()].members.iter().for_each(visit),
             Self::Ask { .. } | Self::View { .. } => {}

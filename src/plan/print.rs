@@ -97,7 +97,13 @@ impl Printer<'_> {
     }
 
     fn binary(&self, operator: Binary, left: &Expr, right: &Expr) -> (String, Grip) {
-        let function = |name: &str| (format!("{name}({}, {})", self.expr(left), self.expr(right)), Grip::Atom);
+        let function = |name: &str| {
+            let first = self.expr(left);
+            let goes_on =
+                operator != Binary::Remainder && matches!(left, Expr::Binary(inner, ..) if *inner == operator);
+            let start = if goes_on { first[..first.len() - 1].to_owned() } else { format!("{name}({first}") };
+            (format!("{start}, {})", self.expr(right)), Grip::Atom)
+        };
         let infix = |mark: &str, grip: Grip, left_grip: Grip, right_grip: Grip| {
             (format!("{}{mark}{}", self.within(left, left_grip), self.within(right, right_grip)), grip)
         };
@@ -155,21 +161,22 @@ impl Printer<'_> {
                     Sides::Numbered(sides) => (format!("d{}", enclosed(sides)), false),
                 };
                 match enclosed(count) {
-                    count if is_custom => format!("{count} of {die}"),
                     count if count == "1" => die,
+                    count if is_custom => format!("{count} of {die}"),
                     count => count + &die,
                 }
             }
-            Draw::Again { way, times, faces, .. } => {
+            Draw::Again { way, times, most, faces, .. } => {
                 let way = match way {
                     Again::Explode => "explode",
                     Again::Compound => "compound",
                     Again::Reroll => "reroll",
                 };
-                let times = match times {
-                    Times::Repeatedly => "",
-                    Times::Once => " once",
-                    Times::OneDie => " one die",
+                let times = match (times, most.as_ref().map(|most| self.within(most, Grip::Atom))) {
+                    (_, Some(most)) if most == "1" => " one die".to_owned(),
+                    (_, Some(most)) => format!(" up to {most} dice"),
+                    (Times::Repeatedly, None) => String::new(),
+                    (_, None) => " once".to_owned(),
                 };
                 format!("{way}{times} on {}", self.faces(faces))
             }
@@ -215,6 +222,7 @@ impl Printer<'_> {
         let pool = self.pool(pool);
         match question {
             Question::Sum => format!("sum({pool})"),
+            Question::Sides => format!("sides({pool})"),
             Question::Count => format!("count({pool})"),
             Question::Symbol(symbol) => format!("count({} in {pool})", written(&symbol.name)),
             Question::Ranked { highest, nth } => {

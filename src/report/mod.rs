@@ -10,7 +10,7 @@ mod odds;
 mod plan;
 mod roll;
 
-pub use chart::{CHART_START, chart};
+pub use chart::{CHART_START, chart, inline_chart};
 pub use csv::csv;
 pub use declared::{advance, description, listing, shipped};
 pub use diff::diff;
@@ -25,6 +25,16 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
         (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
     };
     if text.contains(is_command) { text.replace(is_command, "\u{FFFD}").into() } else { text.into() }
+}
+
+/// Text for HTML or SVG.
+pub fn escaped(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace(['\u{FFFE}', '\u{FFFF}'], "")
 }
 
 /// The first `most` characters of `text`, with a mark if that is not all.

@@ -94,14 +94,14 @@ fn margin(chance: &Chance) -> Option<f64> {
 }
 
 fn one_row(chances: &Chances, row: &Row) -> String {
+    let is_short = |chance: &Chance| {
+        chance.p < 1.0 && chance.exact.as_ref().is_some_and(|exact| exact.denominator < 10_u64.pow(10).into())
+    };
+    let shows_exact = row.unresolved == 0.0 && row.outcomes.iter().all(|(_, chance)| is_short(chance));
     let line = |(outcome, chance): &(Shown, Chance)| {
-        let exact = chance
-            .exact
-            .as_ref()
-            .filter(|_| row.unresolved == 0.0)
-            .map(ToString::to_string)
-            .filter(|exact| exact.len() <= 21);
-        let detail = exact.or(margin(chance).map(|margin| format!("± {:.2}", (margin * 100.0).max(0.01))));
+        let exact = chance.exact.as_ref().filter(|_| shows_exact).map(ToString::to_string);
+        let detail = exact
+            .or(margin(chance).filter(|_| chance.p < 1.0).map(|margin| format!("± {:.2}", (margin * 100.0).max(0.01))));
         vec![outcome.to_string(), chances.percent(chance.p), detail.unwrap_or_default(), bar(chance.p)]
     };
     let mut text = grid(&row.outcomes.iter().map(line).collect::<Vec<_>>(), "  ", |column| column == 1 || column == 2);

@@ -57,6 +57,7 @@ impl Hands<'_> {
                 Number::whole(sum.try_into().map_err(|_| Fault::new(FaultKind::TooLarge, self.site))?)
             }
             Question::Count => pool.len().into(),
+            Question::Sides => pool.iter().map(|die| self.dice.faces(die.kind) as usize).sum::<usize>().into(),
             Question::Symbol(symbol) => {
                 pool.iter().map(|&die| self.dice.count_symbol(die, symbol)).sum::<usize>().into()
             }

@@ -80,10 +80,13 @@ impl Scene<'_> {
         }
     }
 
-    /// An `otherwise` is explained by the line `before` it, which did not hold.
-    pub fn case(self, case: &Case, before: Option<&Case>, shown: &str) -> String {
-        let text = match (&case.when, before.and_then(|before| before.when.as_ref())) {
+    /// An `otherwise` is explained by the last of the lines `before` it.
+    pub fn case(self, case: &Case, before: &[Case], shown: &str) -> String {
+        let text = match (&case.when, before.last().and_then(|before| before.when.as_ref())) {
             (Some(when), _) => format!("{shown}, because {}", self.reason(when, true)),
+            (None, Some(failed)) if before.len() > 1 => {
+                format!("{shown}, because {} and no other outcome applies", self.reason(failed, false))
+            }
             (None, Some(failed)) => format!("{shown}, because {}", self.reason(failed, false)),
             (None, None) => shown.to_owned(),
         };
@@ -125,7 +128,7 @@ impl Scene<'_> {
                 let applies = |case: &Case| case.when.as_ref().is_none_or(|when| self.holds(when) == Some(true));
                 let is_shown = |&at: &usize| matches!(&cases[at].value, Expr::Named(_, name) if &**name == shown);
                 let Some(at) = cases.iter().position(applies).filter(is_shown) else { return (shown.to_owned(), None) };
-                return (self.case(&cases[at], cases[..at].last(), shown), Some((*cases[at].origin).clone()));
+                return (self.case(&cases[at], &cases[..at], shown), Some((*cases[at].origin).clone()));
             }
             _ => {}
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::frame::{Frame, Players};
-use super::machine::Watcher;
+use super::machine::{Watcher, guards_hold};
 use super::scene::{Scene, listed, with_label};
 use crate::diagnostic::counted;
 use crate::limits;
@@ -115,6 +115,20 @@ impl Tracer {
                     true if value.role == Role::Trait => (shown, None),
                     true => scene.working(expr, &shown),
                 }
+            }
+            (_, Some(pool))
+                if value.role == Role::Roll
+                    && self.facts.is_empty()
+                    && scene.pool(pool).is_empty()
+                    && self.lines.last().is_none_or(|line| line.name != value.name.text) =>
+            {
+                let failed = step
+                    .ops
+                    .iter()
+                    .flat_map(Op::guards)
+                    .find(|guard| guards_hold(&[**guard], &scene.frame.cells) == Ok(false));
+                let Some(failed) = failed else { return };
+                (format!("not rolled, because {}", scene.reason(&Expr::Slot(failed.slot), !failed.holds)), None)
             }
             (_, Some(_))
                 if !value.is_summed && scene.plan.result().is_none_or(|id| scene.plan.value(id).base != value.base) =>
@@ -251,7 +265,13 @@ impl Watcher for Tracer {
         let is_told = self.steps.get(self.depth).is_some_and(|(name, _)| !name.is_empty() && &**name != "outcome");
         let text = match op {
             Op::Draw { pool, draw, .. } if !self.is_full() => self.draw(scene, draw, *pool),
-            Op::View { pool, view, .. } if is_told && !self.is_full() => Self::view(scene, view, *pool),
+            Op::View { pool, view, .. }
+                if is_told
+                    && guards_hold(&plan.view_guards[pool.index()], &frame.cells) == Ok(true)
+                    && !self.is_full() =>
+            {
+                Self::view(scene, view, *pool)
+            }
             _ => None,
         };
         self.first_die = self.dice.len();
@@ -268,7 +288,7 @@ impl Watcher for Tracer {
             Action::Modify(id, modifiers) => self.modifiers(scene, plan.value(*id), modifiers),
             Action::End(case) => {
                 let shown = scene.with_names(|printer| printer.expr(&case.value));
-                self.tell(scene.case(case, None, shown.trim_matches('"')), None);
+                self.tell(scene.case(case, &[], shown.trim_matches('"')), None);
             }
             _ => {}
         }

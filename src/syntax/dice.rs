@@ -45,7 +45,7 @@ impl Builder {
         let mut parts = node.children();
         let code = parts.one().text().to_ascii_lowercase();
         let number = parts.next().map(|number| self.atom(number)).transpose()?;
-        let again = |way, times, face| PoolWord::Again { way, times, on: vec![face] };
+        let again = |way, times, face| PoolWord::Again { way, times, most: None, on: vec![face] };
         Ok(match (code.as_str(), number) {
             ("!", _) => again(Again::Explode, Times::Repeatedly, FaceRange::Top),
             ("!!", _) => again(Again::Compound, Times::Repeatedly, FaceRange::Top),
@@ -91,14 +91,15 @@ impl Builder {
                     Rule::kw_compound => Again::Compound,
                     _ => Again::Reroll,
                 };
-                let times = match parts.one().rule() {
-                    Rule::kw_once => Times::Once,
-                    Rule::kw_one => Times::OneDie,
-                    _ => Times::Repeatedly,
+                let (times, most) = match parts.one().rule() {
+                    Rule::kw_once => (Times::Once, None),
+                    Rule::kw_one => (Times::Few, None),
+                    Rule::kw_up => (Times::Few, Some(self.atom(parts.second())?)),
+                    _ => (Times::Repeatedly, None),
                 };
                 let faces =
                     parts.last().ok_or_else(|| Diagnostic::error(Code::Syntax, "This needs faces.").at(&span, ""))?;
-                PoolWord::Again { way, times, on: self.faces(faces)? }
+                PoolWord::Again { way, times, most, on: self.faces(faces)? }
             }
             Rule::showing => PoolWord::Showing(self.faces(parts.one())?),
             Rule::scored => PoolWord::Scored(self.expression(parts.second())?),

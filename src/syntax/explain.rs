@@ -71,6 +71,50 @@ impl Stuck<'_> {
         Some(error.help(format!("Did you mean `{replacement}`?")).fix(replacement))
     }
 
+    fn advise(&self, help: &str) -> Option<Diagnostic> {
+        Some(self.error(format!("`{}` means nothing here.", self.found()), "not understood").help(help))
+    }
+
+    /// A spreadsheet's `IF(a, b, c)`.
+    fn is_inside_if_call(&self) -> bool {
+        self.expects(Rule::close) && self.before().to_lowercase().contains("if(")
+    }
+
+    /// Words that follow a row's value, or the kind of thing that a `change` names.
+    fn loose_words(&self) -> Option<Diagnostic> {
+        let (first, name) = (self.before().trim(), self.rest().trim_end());
+        let all = || self.line.part(self.before().len() - first.len()..self.at + name.len());
+        if is_one_of(first, &["all", "each"]) && name.to_lowercase().starts_with("skill") {
+            return Some(
+                Diagnostic::error(Code::Syntax, "This is written `every skill`.")
+                    .at(&all(), "not understood")
+                    .help("Write `change every skill`.")
+                    .fix("every skill"),
+            );
+        }
+        if is_one_of(first, &["skill", "mechanic", "ladder", "table", "formula"]) && self.expects(Rule::EOI) {
+            return Some(
+                Diagnostic::error(Code::Syntax, format!("The word `{first}` is not needed here."))
+                    .at(&all(), "two words")
+                    .help(format!("Write just `{name}`."))
+                    .fix(name),
+            );
+        }
+        let is_row_value = self.before().contains(':')
+            && self.expects(Rule::label)
+            && self.expects(Rule::placement)
+            && !name.contains([':', '"']);
+        let value = self.before().rsplit(':').next().unwrap_or_default().trim();
+        let help = format!(
+            "If they describe the row, write `{value} \"{name}\"`. If they are part of its name, write `\"{value} {name}\"`."
+        );
+        is_row_value.then(|| {
+            Diagnostic::error(Code::Syntax, "These words need quotes.")
+                .at(&self.line.part(self.at..self.at + name.len()), "after the row's value")
+                .help(help)
+        })
+    }
+
     fn known_slip(&self) -> Option<Diagnostic> {
         let found = self.found();
         let after_value = self.expects(Rule::times);
@@ -83,6 +127,39 @@ impl Stuck<'_> {
             ":" if self.expects(Rule::equals) && !after_value => return self.instead("="),
             "=" if self.expects(Rule::colon) && !after_value => return self.instead(":"),
             "//" => return Some(self.error("Comments start with `#`.", "not a comment").help("Write `#`.").fix("#")),
+            ";" if self.expects(Rule::close) => return self.instead(","),
+            "?" if after_value => return self.advise("Write a choice as `if lucky then 2 else 0`."),
+            "mod" | "MOD" if after_value => return self.advise("Write it like `remainder(total, 10)`."),
+            "," if self.before().ends_with(|c: char| c.is_ascii_digit())
+                && self.rest()[1..].starts_with(|c: char| c.is_ascii_digit())
+                && after_value =>
+            {
+                return self.advise("Write a decimal with a point, as in `1.5`, and a large number with no commas.");
+            }
+            "," if after_value && self.before().contains(" is ") && self.expects(Rule::EOI) => {
+                return self.instead("or");
+            }
+            "," if self.expects(Rule::kw_then) || self.is_inside_if_call() => {
+                return self.advise("Write a choice as `if lucky then 2 else 0`.");
+            }
+            "." if self.rest()[1..].starts_with(|c: char| c.is_ascii_digit()) && self.expects(Rule::dice) => {
+                return self.advise("Start a decimal with a digit, as in `0.5`.");
+            }
+            "(" if after_value => return self.advise("To multiply, write `*` between the two."),
+            "" if self.expects(Rule::kw_else) => {
+                let error = self.error("This `if` does not say what happens otherwise.", "needs an `else` after it");
+                return Some(error.help("End it with `else` and a value, such as `else 0`."));
+            }
+            "-" | "." | "/" if !after_value && self.before().len() == self.at && !self.previous_word().is_empty() => {
+                let start = self.at - self.previous_word().len();
+                let length = self.line.text()[start..]
+                    .find(|c| is_space(c) || matches!(c, ',' | ':' | '='))
+                    .unwrap_or(self.line.text().len() - start);
+                let span = self.line.part(start..start + length);
+                let error = Diagnostic::error(Code::Syntax, format!("A name with `{found}` in it needs quotes."))
+                    .at(&span, "read as separate parts");
+                return Some(error.help(format!("Write `\"{}\"`.", span.text())).fix(format!("\"{}\"", span.text())));
+            }
             ";" => {
                 return Some(
                     self.error("Lines do not end with `;`.", "not needed")
@@ -121,7 +198,7 @@ impl Stuck<'_> {
             if let Some(near) = closest(found, keywords.iter().map(String::as_str)).filter(|near| near.len() > 2) {
                 return self.instead(near);
             }
-            return self.spaced_dice().or_else(|| self.unquoted_name());
+            return self.spaced_dice().or_else(|| self.loose_words()).or_else(|| self.unquoted_name());
         }
         if is_word && self.expects(Rule::word) && !self.expects(Rule::dice) {
             let error =

@@ -272,8 +272,28 @@ fn check_one_reading(left: &Expression, mark: &Span, level: Level, right: &Expre
             "Work the end out in a `let` first.".into(),
         );
     }
+    if level == Level::Sum
+        && matches!(left.form, Form::Call { .. })
+        && left.span.text().to_lowercase().starts_with("roll on")
+    {
+        let (left, mark, right) = sides();
+        let help = format!(
+            "For what the table gives, write `({left}) {mark} {right}`. For its dice, give the table an input, as in `on d6 + modifier`, and pass that: `Table(modifier: 2)`."
+        );
+        return ambiguous("This could change the table's dice or what it gives.", "after a roll on a table", help);
+    }
     if level != Level::Comparison {
         return Ok(());
+    }
+    if let Form::Binary(Operator::Subtract, low, high) = &right.form
+        && low.as_number().zip(high.as_number()).is_some()
+        && !right.span.text().contains(' ')
+        && mark.text().to_lowercase().starts_with("is")
+    {
+        let help = format!("For the range, write `{}..{}`.", low.span.text(), high.span.text());
+        return Err(Diagnostic::error(Code::Ambiguous, "This could be a range or a subtraction.")
+            .at(&right.span, "which?")
+            .help(help));
     }
     if is_comparison(left) {
         let help = "Join two comparisons with `and`, as in `1 <= x and x <= 5`, or write `x is 1..5`.";

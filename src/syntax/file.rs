@@ -33,7 +33,12 @@ impl Reader<'_> {
         let mut statements = Vec::with_capacity(lines.len());
         for line in lines {
             let span = self.source.span(line.range.clone());
-            if line.is_prose {
+            if let Some(mistake) = comparison_as_key(&span).filter(|_| context.has_rows()) {
+                self.diagnostics.push(mistake);
+                let mut words = Vec::new();
+                self.collect_words(&Line { range: line.range.clone(), is_prose: false, block: None }, &mut words);
+                statements.push(Statement { span, replace: None, kind: Kind::Broken(words), block: Vec::new() });
+            } else if line.is_prose {
                 let start = if span.text().starts_with("> ") { 2 } else { 1 };
                 let words = span.part(start..span.text().trim_end().len().max(start));
                 statements.push(Statement { span, replace: None, kind: Kind::Prose(words), block: Vec::new() });
@@ -145,6 +150,18 @@ impl Reader<'_> {
     }
 }
 
+/// A row such as `>=10: Hit`, which would otherwise pass for prose.
+fn comparison_as_key(line: &Span) -> Option<Diagnostic> {
+    let key = line.text().split_once(':')?.0;
+    let marks =
+        [(">=", 0, "more"), ("≥", 0, "more"), (">", 1, "more"), ("<=", 0, "less"), ("≤", 0, "less"), ("<", -1, "less")];
+    let (mark, beyond, way) = marks.into_iter().find(|(mark, ..)| key.starts_with(mark))?;
+    let fix = format!("{} or {way}", key[mark.len()..].trim().parse::<i64>().ok()?.checked_add(beyond)?);
+    let mistake = Diagnostic::error(Code::Syntax, format!("A row cannot start with `{mark}`."))
+        .at(&line.part(0..key.len()), "not a range");
+    Some(mistake.help(format!("Write `{fix}`.")).fix(fix))
+}
+
 /// A line that ends after its keyword has no later word to point at.
 fn on_line(mut mistake: Diagnostic, line: &Span) -> Diagnostic {
     if let Some(label) = mistake.0.labels.first_mut().filter(|label| label.span.text().is_empty()) {
@@ -192,9 +209,14 @@ fn misplaced(keyword: Keyword, word: &Span, context: Context) -> Diagnostic {
 fn unknown_start(line: &Span, context: Context) -> Diagnostic {
     let text = line.text();
     let (word, rest) = split_word(text);
+    let replaces = line.source().text()[..line.range().start].trim_end().ends_with("replace");
     let length = quoted_length(text).unwrap_or(word.len().max(text.chars().next().map_or(0, char::len_utf8)));
     let help = if text.starts_with("//") || text.starts_with("--") {
         "Comments start with `#`.".to_owned()
+    } else if text.starts_with(['+', '-', '*', '/', '−', '×']) && Keyword::Let.fits(context) {
+        "To carry a sum on to another line, end the first line with the operator.".to_owned()
+    } else if rest.starts_with('=') && replaces {
+        format!("Say what kind of line it is: `replace let {word} = …` or `replace roll {word} = …`.")
     } else if rest.starts_with('=') && Keyword::Let.fits(context) {
         format!("To work out a value, write `let {word} = …`. To roll dice, write `roll {word} = …`.")
     } else {

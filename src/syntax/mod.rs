@@ -16,12 +16,21 @@ use std::sync::Arc;
 
 pub use keyword::{Context, Keyword};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Source, Span};
 use grammar::Rule;
 
 /// Always gives a tree: a line that cannot be read stays in it as `Kind::Broken`.
 pub fn parse_file(source: &Arc<Source>) -> (tree::File, Vec<Diagnostic>) {
+    if source.text().starts_with("{\\rtf") {
+        let mistake = Diagnostic::error(Code::Unreadable, "This file is saved as rich text.")
+            .at(&source.span(0..5), "formatting codes");
+        let empty = tree::File { source: source.clone(), statements: Vec::new(), comments: Vec::new() };
+        return (
+            empty,
+            vec![mistake.help("Save it again as plain text. In TextEdit, choose Format, then Make Plain Text.")],
+        );
+    }
     let outline = outline::outline(source.text());
     let mut reader = file::Reader { source, diagnostics: Vec::new() };
     let lines = blocks::nest(source, &outline.pieces, &mut reader.diagnostics);

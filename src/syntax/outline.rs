@@ -86,7 +86,12 @@ impl Outline {
                         ')' => parentheses = parentheses.saturating_sub(1),
                         _ => {}
                     }
-                    at += quoted_length(&text[at..]).unwrap_or(next.len_utf8());
+                    // An unclosed quote takes the rest of its line, apart from a brace that ends it.
+                    let unclosed = || text[at..line_end(text, at)].trim_end().trim_end_matches('{').trim_end().len();
+                    let is_in_braces = || text[..start].trim_end_matches([' ', '\t']).ends_with('{');
+                    at += quoted_length(&text[at..]).unwrap_or_else(|| {
+                        if is_quote(next) && !is_in_braces() { unclosed() } else { next.len_utf8() }
+                    });
                     end = at;
                 }
             }

@@ -321,12 +321,25 @@ pub enum Sides {
 }
 
 pub enum PoolWord {
-    Select { keep: bool, highest: bool, count: Option<Expression> },
-    Again { way: Again, times: Times, on: Vec<FaceRange> },
+    Select {
+        keep: bool,
+        highest: bool,
+        count: Option<Expression>,
+    },
+    /// With `Times::Few`, `most` is how many dice, if that is not one.
+    Again {
+        way: Again,
+        times: Times,
+        most: Option<Expression>,
+        on: Vec<FaceRange>,
+    },
     Showing(Vec<FaceRange>),
     Joined(Expression),
     Without(Expression),
-    Beating { ties: bool, other: Expression },
+    Beating {
+        ties: bool,
+        other: Expression,
+    },
     Scored(Expression),
 }
 

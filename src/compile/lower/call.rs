@@ -11,7 +11,7 @@ use crate::plan::{
 };
 use crate::resolve::{Frame, Machine, NoDice, Unwatched, describe_inputs};
 use crate::source::Span;
-use crate::syntax::tree::{Argument, Expression};
+use crate::syntax::tree::{Argument, Expression, Form, Operator};
 
 impl<'l> Lowerer<'l> {
     pub fn call(
@@ -56,9 +56,18 @@ impl<'l> Lowerer<'l> {
     fn no_function(&self, name: &Name) -> Diagnostic {
         let mistake = Diagnostic::error(Code::UnknownName, format!("There is no function or rule called `{name}`."))
             .at(&name.span, "unknown");
-        let way = [("floor", " down"), ("ceil", " up"), ("ceiling", " up"), ("round", ""), ("trunc", " toward zero")]
-            .into_iter()
-            .find(|(word, _)| name.is(word));
+        let way = [
+            ("floor", " down"),
+            ("rounddown", " down"),
+            ("int", " down"),
+            ("roundup", " up"),
+            ("ceil", " up"),
+            ("ceiling", " up"),
+            ("round", ""),
+            ("trunc", " toward zero"),
+        ]
+        .into_iter()
+        .find(|(word, _)| name.is(word));
         let rules = self.catalog.all(crate::compile::Space::Rule).map(|(_, rule)| &*rule.name.text);
         let functions = super::function::FUNCTIONS.iter().map(|&(function, _)| function);
         match (way, crate::name::closest(&name.text, rules)) {
@@ -76,6 +85,14 @@ impl<'l> Lowerer<'l> {
     ) -> Checked<(ValueId, Place)> {
         let (plan, value) = (&callee.plan, &argument.value);
         let Some(name) = argument.name.as_ref().or(value.as_name()).filter(|_| argument.within.is_none()) else {
+            if let Form::Binary(Operator::Equal, input, given) = &value.form
+                && input.as_name().is_some_and(|input| plan.find(input.key.as_str()).is_some())
+            {
+                let fix = format!("{}: {}", input.span.text(), given.span.one_line());
+                let mistake = Diagnostic::error(Code::Syntax, "In a call, an input is followed by `:`.")
+                    .at(&value.span, "has `=`");
+                return Err(self.report(mistake.help(format!("Write `{fix}`.")).fix(fix)));
+            }
             let free =
                 plan.visible().find(|(id, input)| input.role.is_input() && given.iter().all(|(other, _)| other != id));
             let fix = format!(

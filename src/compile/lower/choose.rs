@@ -13,7 +13,7 @@ use crate::name::{Name, closest};
 use crate::number::{Interval, Number};
 use crate::plan::{Choices, Expr, Lookup, LookupRow, Slot, Type};
 use crate::syntax::Keyword;
-use crate::syntax::tree::{Expression, Matches};
+use crate::syntax::tree::{Expression, Form, Matches};
 
 /// A row and the values of the key that it stands for.
 struct Band<'r, 'l> {
@@ -223,18 +223,31 @@ impl<'l> Lowerer<'l> {
         }
     }
 
+    /// The choices of an `if` whose branches are all just words in quotes.
+    pub fn quoted_labels(&self, branches: [&Expression; 2]) -> Option<Type> {
+        let leaves = leaves(branches.into_iter());
+        let is_label = |leaf: &&Expression| {
+            let is_new = |name: &Name| {
+                name.span.text() != &*name.text
+                    && self.kinds.offering(&name.key).next().is_none()
+                    && self.compiler.find_rule(name).is_err()
+            };
+            self.is_loose_name(leaf) && leaf.as_name().is_some_and(is_new)
+        };
+        let mut names: Vec<Name> = Vec::new();
+        for name in leaves.iter().filter_map(|leaf| leaf.as_name()) {
+            names.extend((!names.contains(name)).then(|| name.clone()));
+        }
+        leaves.iter().all(is_label).then(|| Type::Choice(Choices::new(None, names)))
+    }
+
     /// The ladder or choices that the bare names in the rows belong to, if nothing else has said.
     fn type_of_rows(&self, rows: &Rows, hint: Option<&Type>, is_outcome: bool) -> Option<Type> {
         if hint.is_some_and(|hint| !matches!(hint, Type::Number)) {
             return None;
         }
         let mut names: Vec<&Name> = Vec::new();
-        let mut pending: Vec<&Expression> = rows.iter().filter_map(|row| row.row.value.as_ref()).collect();
-        pending.reverse();
-        while let Some(value) = pending.pop() {
-            if let crate::syntax::tree::Form::If { then, otherwise, .. } = &value.bare().form {
-                pending.extend([&**otherwise, &**then]);
-            }
+        for value in leaves(rows.iter().filter_map(|row| row.row.value.as_ref())) {
             let name =
                 value.as_name().filter(|name| (is_outcome && !name.is("inherited")) || self.is_loose_name(value));
             names.extend(name.filter(|name| !names.contains(name)));
@@ -264,4 +277,17 @@ impl<'l> Lowerer<'l> {
         let inline = || Type::Choice(Choices::new(None, names.iter().map(|&name| name.clone()).collect()));
         declared.cloned().or_else(|| (!names.is_empty() && !has_numbers).then(inline))
     }
+}
+
+/// The expressions in order, with each `if` replaced by its branches.
+fn leaves<'e>(expressions: impl Iterator<Item = &'e Expression>) -> Vec<&'e Expression> {
+    let (mut pending, mut leaves): (Vec<&Expression>, _) = (expressions.collect(), Vec::new());
+    pending.reverse();
+    while let Some(expression) = pending.pop() {
+        match &expression.bare().form {
+            Form::If { then, otherwise, .. } => pending.extend([&**otherwise, &**then]),
+            _ => leaves.push(expression),
+        }
+    }
+    leaves
 }

@@ -241,7 +241,7 @@ impl<'l> Lowerer<'l> {
         let first_pool = self.plan.pools.len();
         // A bare name throws no dice, so it can wait for the other branch to say what it is.
         let order = if self.is_loose_name(branches[0]) && !self.is_loose_name(branches[1]) { [1, 0] } else { [0, 1] };
-        let mut hint = hint.cloned();
+        let mut hint = hint.cloned().or_else(|| self.quoted_labels(branches));
         let mut terms = order.map(|at| {
             let term = self.branch(&guard, at == 0, &when.span, |this| this.term(branches[at], hint.as_ref()));
             if let (Ok(Term::Scalar(scalar)), None) = (&term, &hint) {

@@ -17,6 +17,7 @@ pub const FUNCTIONS: &[(&str, &str)] = &[
     ("remainder", "remainder(total, 10)"),
     ("count", "count(pool showing 6)"),
     ("sum", "sum(pool)"),
+    ("sides", "sides(pool keep highest 1)"),
     ("highest", "highest(pool)"),
     ("lowest", "lowest(pool)"),
     ("natural", "natural(total)"),
@@ -65,6 +66,14 @@ impl<'l> Lowerer<'l> {
             ("highest" | "lowest", [pool, nth @ ..], _) if nth.len() <= 1 => {
                 self.ranked(function == "highest", pool, nth.first().copied(), span)
             }
+            ("highest" | "lowest", [_, _, _, ..], _) => {
+                let help = format!(
+                    "For one of several numbers, use `{}`. To put pools together, use `joined with`.",
+                    if function == "highest" { "max" } else { "min" }
+                );
+                Err(self.wrong_kind(span, format!("`{function}` takes one pool."), "several", help))
+            }
+            ("sides", [pool], _) => self.pool(pool).map(|dice| number(self.ask(dice.pool, Question::Sides, span))),
             ("natural", [roll], _) => self.natural(roll, span),
             ("largest_set", [pool], _) => self.shape(Shape::LargestSet, pool, span),
             ("longest_run", [pool], _) => self.shape(Shape::LongestRun, pool, span),

@@ -60,6 +60,9 @@ impl<'l> Lowerer<'l> {
             let outcome = self.outcome();
             return self.read(outcome);
         }
+        if entry.is_none() && self.merged.has_broken_line && self.catalog.mistakes.may_be_unread(&name.key) {
+            return Err(self.catalog.mistakes.follow_on());
+        }
         let die = self.kinds.die(&name.key);
         let rule = self.catalog.find(Space::Rule, &name.key).or_else(|| {
             self.compiler
@@ -119,7 +122,9 @@ impl<'l> Lowerer<'l> {
         match self.kinds.gone.get(&name.key) {
             Some(Some(removal)) => return self.report(catalog::removed(name, removal)),
             Some(None) => return mistakes.follow_on(),
-            None if self.merged.lacks_a_base => return mistakes.follow_on(),
+            None if self.merged.lacks_a_base || hint.is_some_and(|ty| self.kinds.has_holes(ty)) => {
+                return mistakes.follow_on();
+            }
             None if self
                 .catalog
                 .find_even_removed(Space::Rule, &name.key)
@@ -156,6 +161,11 @@ impl<'l> Lowerer<'l> {
         }
         if self.catalog.find(Space::Attribute, &name.key).is_some() {
             return fixed(format!("my {spelt}"), "It is an attribute, which belongs to a character.");
+        }
+        if let Some((count, sides)) = name.text.rsplit_once(['d', 'D']).filter(|(count, sides)| {
+            sides.parse::<u32>().is_ok() && self.merged.find(crate::name::Key::new(count).as_str()).is_some()
+        }) {
+            return fixed(format!("({count})d{sides}"), "A name before dice goes in parentheses.");
         }
         if name.is("true") || name.is("false") {
             return fixed((if name.is("true") { "yes" } else { "no" }).to_owned(), "Conditions are `yes` or `no`.");

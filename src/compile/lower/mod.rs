@@ -170,6 +170,7 @@ pub fn lower<'l>(
         name: subject.name.clone(),
         slots: Vec::new(),
         pools: Vec::new(),
+        view_guards: Vec::new(),
         values: Vec::new(),
         traits: Vec::new(),
         steps: Vec::new(),
@@ -331,6 +332,7 @@ impl<'l> Lowerer<'l> {
 
     fn new_pool(&mut self, span: &Span) -> PoolSlot {
         self.plan.pools.push(brief(span));
+        self.plan.view_guards.push(Vec::new());
         PoolSlot::new(self.plan.pools.len() - 1)
     }
 
@@ -357,12 +359,14 @@ impl<'l> Lowerer<'l> {
     fn branch<T>(&mut self, condition: &Expr, holds: bool, span: &Span, compile: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.unit.ops.len();
         let result = compile(self);
-        if self.unit.ops[start..].iter().any(|op| matches!(op, Op::Draw { .. } | Op::Call { .. })) {
+        if self.unit.ops[start..].iter().any(|op| matches!(op, Op::Draw { .. } | Op::Call { .. } | Op::View { .. })) {
             let mut inside = self.unit.ops.split_off(start);
             let slot = self.in_slot(condition.clone(), Type::YesNo, span);
             for op in &mut inside {
-                if let Op::Draw { guards, .. } | Op::Call { guards, .. } = op {
-                    guards.insert(0, Guard { slot, holds });
+                match op {
+                    Op::Draw { guards, .. } | Op::Call { guards, .. } => guards.insert(0, Guard { slot, holds }),
+                    Op::View { pool, .. } => self.plan.view_guards[pool.index()].push(Guard { slot, holds }),
+                    Op::Set { .. } | Op::Ask { .. } => {}
                 }
             }
             self.unit.ops.append(&mut inside);

@@ -6,7 +6,7 @@ use super::term::{Scalar, Term};
 use super::value::{Heading, Inherited};
 use super::{Binding, Goal, Lowerer, Phase, Unit};
 use crate::compile::catalog::nothing_to;
-use crate::compile::layer::{Contest, conflict};
+use crate::compile::layer::{Contest, same_spot};
 use crate::compile::{Checked, Failed, Line};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::name::Name;
@@ -119,7 +119,18 @@ impl<'l> Lowerer<'l> {
         }
         let ty =
             Type::Choice(Arc::new(Choices { name: None, removed: options.len() - possible.unwrap_or(0), options }));
-        let chosen = chosen.map(|chosen| Expr::Slot(self.in_slot(chosen.converted(&ty).expr, ty.clone(), &name.span)));
+        let is_just_chosen = |chosen: &&Scalar| {
+            outcomes.items.len() == chosen.ty.names().count()
+                && outcomes.items.iter().all(|item| item.written.is_none() && item.unless.is_empty())
+        };
+        if let Some(chosen) = chosen.as_ref().filter(is_just_chosen) {
+            return Ok(chosen.clone().converted(&ty));
+        }
+        let chosen = chosen.map(|chosen| {
+            let slot = self.slot("the row chosen".into(), ty.clone());
+            self.set(slot, chosen.converted(&ty).expr);
+            Expr::Slot(slot)
+        });
         let (mut cases, mut is_leading) = (Vec::new(), true);
         let mut whole = std::mem::take(&mut self.unit);
         for item in &outcomes.items {
@@ -350,16 +361,8 @@ impl<'l> Lowerer<'l> {
     fn check_order(&self, items: &[Item]) {
         for pair in items.windows(2) {
             let (a, b) = (&pair[0], &pair[1]);
-            let are_strangers = a.line.layer != b.line.layer
-                && !self.catalog.sees(a.line.layer, b.line.layer)
-                && !self.catalog.sees(b.line.layer, a.line.layer);
-            if a.spot().is_some() && b.spot().is_some() && are_strangers {
-                let (first, second) = if a.line.layer.set <= b.line.layer.set { (a, b) } else { (b, a) };
-                let message = format!(
-                    "`{}` and `{}` are put in the same spot, and nothing says which is tried first.",
-                    first.name, second.name
-                );
-                self.report(conflict(message, (second.line, "one outcome"), (first.line, "the other")));
+            if a.spot().is_some() && b.spot().is_some() && self.catalog.are_strangers(a.line.layer, b.line.layer) {
+                self.report(same_spot([(&a.name.text, a.line), (&b.name.text, b.line)]));
             }
         }
         if let Some([last, next, ..]) = items.iter().position(Item::is_otherwise).map(|at| &items[at..]) {

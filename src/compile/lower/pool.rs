@@ -104,7 +104,7 @@ impl<'l> Lowerer<'l> {
             Form::Name(name) => (name, &[][..], None),
             Form::Call { name, arguments, whose } => (name, &arguments[..], *whose),
             _ => {
-                let help = "To repeat a longer roll, make it a `mechanic` with a `total`, and name that here.";
+                let help = "For a die that always shows 10, declare one: `die Ten { 10 }`. To repeat a longer roll, make it a `mechanic` with a `total`, and name that here.";
                 return Err(self.wrong_kind(&of.span, "`of` takes a die or a rule.", "neither", help));
             }
         };
@@ -176,12 +176,13 @@ impl<'l> Lowerer<'l> {
                     "Put the second roll inside the rule that is called.",
                 ));
             }
-            PoolWord::Again { way, times, on } => {
+            PoolWord::Again { way, times, most, on } => {
+                let most = (*times == Times::Few).then(|| self.how_many(most.as_ref())).transpose()?;
                 let faces = self.faces(&dice, on)?;
                 if *times == Times::Repeatedly && self.never_stops(&dice, &faces) {
                     return Err(self.report(endless(span)));
                 }
-                return Ok(dice.made_into(self.draw(Draw::Again { from, way: *way, times: *times, faces }, span)));
+                return Ok(dice.made_into(self.draw(Draw::Again { from, way: *way, times: *times, most, faces }, span)));
             }
         };
         Ok(dice.made_into(self.view(view, span)))

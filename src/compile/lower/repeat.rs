@@ -4,8 +4,9 @@ use super::term::Scalar;
 use super::{Binding, Goal, Lowerer, Phase};
 use crate::compile::merge::Body;
 use crate::compile::{Checked, Failed};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::name::Name;
-use crate::plan::{Action, Case, Expr, Loop, Site, Track, Type};
+use crate::plan::{Action, Case, Expr, Loop, Op, Site, Track, Type};
 use crate::syntax::tree::Kind;
 
 impl<'l> Lowerer<'l> {
@@ -64,6 +65,9 @@ impl<'l> Lowerer<'l> {
             this.begin("repeat", Some(at));
             let until = until.as_ref().map(|until| this.condition(until)).transpose();
             let test = std::mem::take(&mut this.unit);
+            if let (Ok(None), Ok(Some(until))) = (&passes, &until) {
+                this.check_can_end(at, until, &test.ops, &entries);
+            }
             for entry in (0..merged.entries.len()).filter(|&entry| merged.entries[entry].scope == Some(at)) {
                 let _ = this.entry(entry);
             }
@@ -102,6 +106,26 @@ impl<'l> Lowerer<'l> {
             let node = this.finish(action, this.catalog.origin(repeat.line, []), Phase::Roll, repeat.order);
             Ok(Binding { term: Scalar::new(Expr::whole(0), Type::Number).into(), node })
         })
+    }
+
+    /// Refuses an `until` that reads no track, since no pass could then change it.
+    fn check_can_end(&self, repeat: usize, until: &Expr, ops: &[Op], entries: &[usize]) {
+        let mut read = Vec::new();
+        until.each_slot(&mut |slot| read.push(slot));
+        ops.iter().for_each(|op| op.each_slot(&self.plan.calls, &mut |slot| read.push(slot)));
+        let is_read = |entry| {
+            self.tracks[entry]
+                .as_ref()
+                .map_or(true, |track| track.expr.own_slot().is_some_and(|slot| read.contains(&slot)))
+        };
+        let has_stray_next = self.merged.clauses.iter().any(|clause| {
+            matches!(&clause.line.statement.kind, Kind::Next(next) if self.merged.find(next.name.key.as_str()).and_then(|entry| self.owner_of_track(entry)).is_none_or(|owner| clause.scope.is_some_and(|scope| scope != owner)))
+        });
+        if !entries.iter().any(is_read) && !self.merged.has_broken_line && !has_stray_next {
+            let mistake = Diagnostic::error(Code::EndlessRoll, "Nothing in this `repeat` changes its `until`.")
+                .at(self.merged.repeats[repeat].line.span(), "would never end");
+            self.report(mistake.help("Test a track, and move it on inside the braces, as in `next wins = wins + 1`."));
+        }
     }
 
     fn start_track(&mut self, entry: usize) -> Checked<Scalar> {

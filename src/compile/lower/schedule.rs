@@ -52,7 +52,7 @@ impl Lowerer<'_> {
                 let value = self.plan.value(id);
                 let is_last = matches!(node.step.action, Action::Modify(..)) || value.base == value.place;
                 node.step.is_root = is_last
-                    && !value.role.is_input()
+                    && (!value.role.is_input() || value.base != value.place)
                     && (value.role == Role::Outcome || node.phase == Phase::Roll || !read.contains(&at));
             }
         }

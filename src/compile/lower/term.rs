@@ -230,6 +230,12 @@ impl<'l> Lowerer<'l> {
                     }
                 }
             }
+            (Type::Number, Type::YesNo) if matches!(scalar.expr, Expr::Number(_)) => {
+                format!("Write `yes` or `no`. To test for one of several numbers, write `x is 11 or {}`.", text())
+            }
+            (Type::Number, Type::YesNo) if text().contains(" showing ") && !text().contains('(') => {
+                format!("Count them: `count({}) > 0`.", text())
+            }
             (Type::Number | Type::Step(_), Type::YesNo) => {
                 format!("Compare it with something, as in `{} > 0`.", text())
             }

@@ -1,5 +1,6 @@
 //! The odds of pools whose dice each add to the answers on their own: a product of polynomials.
 
+use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::groups::{Extras, Family, Group, Split};
@@ -58,11 +59,42 @@ pub fn add(split: &Split, budget: &mut Budget) -> Worked<Option<Table>> {
         // Finite dice stay exact. Open-ended ones are cut short already, so their tail can go.
         let is_cut_short = one.iter().map(|(_, weight)| weight).sum::<UBig>() < of;
         let spare = if is_cut_short { UBig::ONE << least_bits(&all_of, budget) } else { UBig::ZERO };
-        let all = poly::power(&one, family.count, &spare, budget)?;
+        let is_sparse =
+            one.first().zip(one.last()).is_some_and(|(low, high)| (high.0 - low.0) as usize > 2 * one.len());
+        let all = if is_cut_short && is_sparse {
+            trimmed_power(&one, &of, family.count, budget)?
+        } else {
+            poly::power(&one, family.count, &spare, budget)?
+        };
         sum = if denominator.is_one() && sum == poly::one() { all } else { poly::times(&sum, &all, budget)? };
         denominator *= all_of;
     }
     Ok(Some(packing.unpack(sum, denominator)))
+}
+
+/// Adds open-ended dice one at a time, and drops what is too unlikely to matter on the way.
+fn trimmed_power(one: &Poly, of: &UBig, count: usize, budget: &mut Budget) -> Worked<Poly> {
+    let (mut sum, mut denominator) = (poly::one(), UBig::ONE);
+    for _ in 0..count {
+        denominator *= of;
+        let least = least_bits(&denominator, budget).saturating_sub(6);
+        // Terms of like weight share the part of the sum that is heavy enough for them.
+        let mut by_weight: Vec<&(i64, UBig)> = one.iter().collect();
+        by_weight.sort_by_key(|(_, weight)| weight.bit_len());
+        let bands: Vec<_> = by_weight.chunk_by(|a, b| a.1.bit_len() / 8 == b.1.bit_len() / 8).collect();
+        budget.spend(bands.len(), sum.len())?;
+        let heavy_enough = |band: &&[&(i64, UBig)]| {
+            sum.iter()
+                .filter(|(_, weight)| weight.bit_len() + band[band.len() - 1].1.bit_len() >= least)
+                .cloned()
+                .collect()
+        };
+        let parts: Vec<Poly> = bands.iter().map(heavy_enough).collect();
+        let terms =
+            bands.iter().zip(&parts).flat_map(|(band, part)| band.iter().map(move |(at, weight)| (part, *at, weight)));
+        sum = poly::mix(&terms.collect::<Vec<_>>(), budget)?;
+    }
+    Ok(sum)
 }
 
 fn polynomial(group: &Group, packing: &Packing) -> Poly {

@@ -159,8 +159,8 @@ impl Carrier<'_, '_> {
             let mut fault = state.faults.iter().find(|(pool, _)| *pool == rethrow.from).map(|&(_, fault)| fault);
             for &(_, die) in state.dice.iter().filter(|(pool, _)| *pool == rethrow.from) {
                 match shows(die) {
-                    // The dice are sorted, so the one die rolled again is the lowest.
-                    Ok(true) if rethrow.times != Times::OneDie || again.is_empty() => again.push(die),
+                    // The dice are sorted, so those rolled again are the lowest.
+                    Ok(true) if again.len() < rethrow.most => again.push(die),
                     Ok(_) => staying.push((rethrow.pool, die)),
                     Err(found) => fault = Some(found),
                 }

@@ -194,7 +194,7 @@ impl<'g> Flow<'g> {
         context: &Context,
     ) -> Option<()> {
         let (stream, each) = match (stream, question) {
-            (_, Question::Symbol(_)) => return None,
+            (_, Question::Symbol(_) | Question::Sides) => return None,
             (Stream::Best(word), _) => {
                 self.at_end.push((slot, *word, question));
                 return Some(());

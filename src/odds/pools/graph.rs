@@ -51,6 +51,7 @@ pub struct Rethrow<'g> {
     pub from: PoolSlot,
     pub way: Again,
     pub times: Times,
+    pub most: usize,
     pub faces: &'g [FaceTest],
     pub site: Site,
 }
@@ -137,8 +138,9 @@ impl Engine {
                     (_, kind) => Node::Source(Source { count, pools: vec![*pool], member: Member::Die(kind) }),
                 }
             }
-            PoolTask::Op(Op::Draw { pool, draw: Draw::Again { from, way, times, faces }, site, .. }) => {
-                Node::Again(Rethrow { pool: *pool, from: *from, way: *way, times: *times, faces, site: *site })
+            PoolTask::Op(Op::Draw { pool, draw: Draw::Again { from, way, times, most, faces }, site, .. }) => {
+                let most = most.as_ref().map_or(Ok(usize::MAX), |most| resolve::count(most, cells, *site))?;
+                Node::Again(Rethrow { pool: *pool, from: *from, way: *way, times: *times, most, faces, site: *site })
             }
             PoolTask::Op(Op::View { pool, view: View::Pick { when, then, otherwise }, .. }) => {
                 Node::Copy(*pool, *if eval(when, cells)?.is_yes() { then } else { otherwise })

@@ -61,7 +61,7 @@ impl Group {
 fn treats_each_die_alone(node: &Node) -> bool {
     match node {
         Node::Source(_) | Node::Copy(..) => true,
-        Node::Again(rethrow) => rethrow.times != Times::OneDie,
+        Node::Again(rethrow) => rethrow.times != Times::Few,
         Node::View(_, view, _) => matches!(
             view,
             View::Empty | View::Showing { .. } | View::Scored { .. } | View::Pair { pairing: Pairing::Joined, .. }

@@ -53,10 +53,12 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
                 }
                 Ok(())
             }
-            Draw::Again { from, way, times, faces } => {
+            Draw::Again { from, way, times, most, faces } => {
+                let most =
+                    needed(plan, most.as_ref().map_or(Ok(usize::MAX), |most| pool::count(most, &frame.cells, site)))?;
                 into.extend_from_slice(needed(plan, frame.pools[from.index()].dice())?);
                 self.spend(plan, into.len() * faces.len(), site)?;
-                self.again(plan, (*way, *times, faces), site, &frame.cells, into)
+                self.again(plan, (*way, *times, most, faces), site, &frame.cells, into)
             }
         }
     }
@@ -87,7 +89,7 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
     fn again(
         &mut self,
         plan: &Plan,
-        (way, times, faces): (Again, Times, &[FaceTest]),
+        (way, times, most, faces): (Again, Times, usize, &[FaceTest]),
         site: Site,
         cells: &[Cell],
         dice: &mut Vec<Die>,
@@ -101,10 +103,10 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
                 self.wave.push(at);
             }
         }
-        if times == Times::OneDie {
-            let lowest = self.wave.iter().copied().min_by_key(|&at| dice[at]);
-            self.wave.clear();
-            self.wave.extend(lowest);
+        if self.wave.len() > most {
+            self.wave.sort_unstable_by_key(|&at| (dice[at], at));
+            self.wave.truncate(most);
+            self.wave.sort_unstable();
         }
         let mut done = 0;
         while let Some(&parent) = self.wave.get(done) {

@@ -1,0 +1,180 @@
+"""Measures rulesmith beside other tools and against itself, and prints Markdown tables.
+
+Usage: python3 benches/compare.py [odds] [sums] [rivals] [loading] [proof]
+Needs `pip install icepool`. Each figure is the best of several runs made in turn.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+RULESMITH = str(HERE.parent / "target/release/rulesmith")
+RIVALS = str(HERE / "rivals/target/release/rivals")
+CHANCES = ",".join(str(chance) for chance in range(10, 71, 5))
+
+
+class Question(NamedTuple):
+    rules: str
+    rule: str
+    inputs: str = ""
+    of: str = ""
+    outcome: str = ""
+
+    def command(self) -> list[str]:
+        options = (["-r", self.rules] if self.rules else []) + (["--of", self.of] if self.of else [])
+        return [RULESMITH, "odds", self.rule, *self.inputs.split(), *options]
+
+
+class Run(NamedTuple):
+    seconds: float
+    output: str
+
+
+QUESTIONS = {
+    "skill_table": Question("soterion", "skill_roll", "skill=0..50 difficulty=all", outcome="success"),
+    "haggle": Question("soterion", "haggle", "skill=0..30 rival_skill=15 attitude=averse", of="percent"),
+    "opposed_grid": Question("wfrp2e", "opposed_test", f"chance={CHANCES} rival_chance={CHANCES}", outcome="win"),
+    "keep_20": Question("", "20d10kh5"),
+    "keep_100": Question("", "100d20kh10"),
+    "open_keep": Question("l5r4", "roll_and_keep", "rolled=10 kept=5 tn=40", outcome="success"),
+    "big_sum": Question("", "40d100"),
+    "glitch": Question("shadowrun5", "pool_test", "pool=30 limit=12 threshold=10", outcome="success"),
+    "sets": Question("ore", "match_roll", "pool=20", of="width"),
+    "symbols": Question(
+        "genesys", "skill_check", "ability=3 proficiency=2 boost=2 difficulty=2 challenge=1 setback=2", "", "success"
+    ),
+    "hunger": Question("vampire5", "pool_roll", "pool=20 hunger=5 difficulty=10", outcome="messy_critical"),
+}
+
+
+def run(command: Sequence[str]) -> Run:
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+    return Run(time.perf_counter() - start, done.stdout.decode())
+
+
+def in_turn(*commands: Sequence[str], times: int = 5) -> list[Run]:
+    rounds = [[run(command) for command in commands] for _ in range(times)]
+    return [min(runs) for runs in zip(*rounds, strict=True)]
+
+
+def megabytes(command: Sequence[str]) -> float:
+    """The peak memory of a command. A child of this process would count Python's memory as its own."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True)
+    return int(done.stderr.split()[-1]) / 1000
+
+
+def row(*cells: str | float) -> None:
+    print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:.{2 if cell < 10 else 0}f}" for cell in cells), "|")
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
+
+
+def engine_seconds(question: Question) -> float:
+    words = [question.rules, question.rule, question.of, *question.inputs.split()]
+    return float(run(["cargo", "bench", "-q", "--bench", "engine", "--", *words]).output)
+
+
+def icepool(name: str) -> list[str]:
+    return [sys.executable, str(HERE / "with_icepool.py"), name]
+
+
+def odds() -> None:
+    heading("Question", "Process, ms", "Icepool", "Ratio", "Engine, ms", "Icepool", "Ratio")
+    ratios = []
+    for name, question in QUESTIONS.items():
+        ours, theirs = in_turn([*question.command(), "--json"], icepool(name))
+        first, (answer, their_engine) = json.loads(ours.output)["rows"][0], json.loads(theirs.output)
+        found = first["outcomes"][question.outcome]["p"] if question.outcome else first["mean"]
+        assert abs(found - answer) <= 1e-9 * max(1, abs(answer)), f"{name}: {found}, but Icepool gives {answer}"
+        engine = engine_seconds(question)
+        ratios.append(their_engine / engine)
+        whole = [ours.seconds * 1e3, theirs.seconds * 1e3, theirs.seconds / ours.seconds]
+        row(f"`{name}`", *whole, engine * 1e3, their_engine * 1e3, ratios[-1])
+    row("Geometric mean", "", "", "", "", "", statistics.geometric_mean(ratios))
+
+
+def sums() -> None:
+    heading("Dice", "Process, ms", "Icepool", "Ratio", "Memory, MB")
+    for dice in ("100d100", "1000d6"):
+        command = [RULESMITH, "odds", dice, "--json"]
+        (ours,), theirs = in_turn(command), run(icepool(dice))
+        row(f"`{dice}`", ours.seconds * 1e3, theirs.seconds * 1e3, theirs.seconds / ours.seconds, megabytes(command))
+
+
+def rivals() -> None:
+    run(["cargo", "build", "-q", "--release", "--manifest-path", str(HERE / "rivals/Cargo.toml")])
+    heading("Dice", "Engine, ms", "eurydice_engine", "Ratio")
+    for pool, kept in (("20d10", 5), ("100d20", 10)):
+        _, theirs = json.loads(run([RIVALS, "eurydice", f"output [highest {kept} of {pool}]"]).output)
+        ours = engine_seconds(Question("", f"{pool}kh{kept}"))
+        row(f"`{pool}kh{kept}`", ours * 1e3, theirs * 1e3, theirs / ours)
+    heading("Dice", "ns a roll", "tyche", "Ratio", "Two cores against one")
+    times = 5_000_000
+    for dice, in_tyche in (("1d20+5", "1d20+5"), ("4d6kh3", "4d6kh3"), ("3d8!", "3d8x")):
+        one, two = in_turn(*([RULESMITH, "simulate", dice, f"--times={times}", f"--threads={n}"] for n in (1, 2)))
+        _, theirs = json.loads(run([RIVALS, "tyche", in_tyche, str(times)]).output)
+        row(f"`{dice}`", one.seconds / times * 1e9, theirs / times * 1e9, theirs / one.seconds, one.seconds / two.seconds)
+
+
+def skills(count: int) -> str:
+    body = """uses "Skill Roll" {
+  > Something to do.
+  attribute Agility
+  input rain: yes/no = no
+  choose difficulty by ground { flat: Easy, rough: Average, steep: Hard }
+  shift difficulty by 1 "Rain" when rain
+  example "On the flat" {
+    given skill = 5, ground = flat
+    dice 1, 2, 3
+    expect Success
+  }
+}
+"""
+    return 'ruleset "Many" extends soterion\n' + "".join(f"skill Skill{at} {body}" for at in range(count))
+
+
+def compare(name: str, first: list[str], second: list[str], times: int) -> None:
+    small, large = in_turn([RULESMITH, *first], [RULESMITH, *second], times=times)
+    row(name, small.seconds * 1e3, large.seconds * 1e3, large.seconds / small.seconds, megabytes([RULESMITH, *second]))
+
+
+def saved(folder: str, name: str, text: str) -> str:
+    Path(folder, name).write_text(text)
+    return str(Path(folder, name))
+
+
+def loading() -> None:
+    heading("Comparison", "First, ms", "Second, ms", "Ratio", "Second, MB")
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = (saved(folder, f"{count}.rules", skills(count)) for count in (1_000, 10_000))
+        compare("`check` of 1,000 and of 10,000 skills", ["check", few], ["check", many], 3)
+        hide = ["roll", "hide", "skill=10", "light=dusk"]
+        for name, roll in (
+            ("soterion", hide),
+            ("wfrp2e", ["roll", "perception", "characteristic=30"]),
+            ("pbta", ["roll", "move", "stat=1"]),
+        ):
+            compare(f"`--version` and a `roll` in `{name}`", ["--version"], [*roll, "-r", name], 200)
+        text = 'ruleset "House {0}" extends soterion\nchange Hide {{ adjust difficulty by {0} }}\n'
+        houses = [f"--rules={saved(folder, f'house{at}.rules', text.format(at))}" for at in range(20)]
+        compare("A `roll` under 1 and under 20 house rules", [*hide, houses[0]], [*hide, *houses], 200)
+
+
+PARTS: dict[str, Callable[[], None]] = {"odds": odds, "sums": sums, "rivals": rivals, "loading": loading}
+
+if __name__ == "__main__":
+    run(["cargo", "build", "-q", "--release"])
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
