@@ -6,6 +6,7 @@ use crate::compile::{Body, Compiler, Id, Line, Rows, RuleRef, Space};
 use crate::name::{Key, Name, Text};
 use crate::people::People;
 use crate::plan::{Origin, Plan, Type};
+use crate::source::Span;
 use crate::syntax::Keyword;
 use crate::syntax::tree::Kind;
 
@@ -45,10 +46,14 @@ pub struct Input {
     pub takes: String,
     pub default: Option<Text>,
     pub label: Option<Text>,
+    #[serde(flatten)]
+    pub span: Span,
 }
 
 #[derive(Serialize)]
 pub struct Table {
+    /// For a `choose` or a table, what it is chosen by and what it gives.
+    pub columns: Option<[String; 2]>,
     pub heading: Written,
     pub rows: Vec<TableRow>,
 }
@@ -119,7 +124,7 @@ fn table<'a>(compiler: &Compiler<'a>, heading: Written, rows: &Rows<'a>, ty: Opt
             origin: compiler.catalog.origin(row.line, row.replaced.iter().copied()),
         }
     });
-    Table { heading, rows: rows.collect() }
+    Table { columns: None, heading, rows: rows.collect() }
 }
 
 fn bare<'a>(compiler: &Compiler<'a>, id: Id, notes: &[Line<'a>]) -> Description {
@@ -174,6 +179,7 @@ pub fn rule(compiler: &Compiler, rule: &RuleRef, plan: &Plan) -> Description {
         takes: value.takes(),
         default: value.default.clone(),
         label: value.label.clone(),
+        span: value.name.span.clone(),
     };
     description.inputs = plan.inputs().map(input).collect();
     let written = |line: Line, replaced: &[Line]| Written {
@@ -191,8 +197,13 @@ pub fn rule(compiler: &Compiler, rule: &RuleRef, plan: &Plan) -> Description {
                 .collect();
             let ty = plan.find(entry.name.key.as_str()).map(|id| &plan.value(id).ty);
             match &version.body {
-                Body::Choose { rows, .. } => {
-                    description.tables.push(table(compiler, written(version.line, &replaced), rows, ty))
+                Body::Choose { by, rows } => {
+                    let dice =
+                        if let Kind::Table { dice, .. } = &version.line.statement.kind { Some(dice) } else { *by };
+                    let columns = dice.map(|by| [by.span.one_line(), entry.name.to_string()]);
+                    description
+                        .tables
+                        .push(Table { columns, ..table(compiler, written(version.line, &replaced), rows, ty) });
                 }
                 Body::Input(_) if version.line.layer.is_change => {
                     lines.push((entry.order, written(version.line, &replaced)))
@@ -237,9 +248,11 @@ pub fn other(people: &People, id: Id) -> Description {
                 label: step.label.clone(),
                 origin: step.origin.clone(),
             });
-            description
-                .tables
-                .push(Table { heading: written("Steps".to_owned(), declaration.line), rows: rows.collect() });
+            description.tables.push(Table {
+                columns: None,
+                heading: written("Steps".to_owned(), declaration.line),
+                rows: rows.collect(),
+            });
         }
         (Keyword::Choices | Keyword::Character, _) => {
             let heading = if declaration.keyword == Keyword::Choices { "Choices" } else { "Scores" };

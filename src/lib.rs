@@ -3,6 +3,7 @@
 //! Load [`Rules`], then roll them or ask for their odds. Results and [`Diagnostic`]s serialize to
 //! the JSON that the `rulesmith` command prints.
 
+mod book;
 mod chances;
 mod cli;
 mod compile;
@@ -17,6 +18,7 @@ mod number;
 mod odds;
 mod people;
 mod plan;
+mod proof;
 mod report;
 mod request;
 mod resolve;
@@ -25,6 +27,7 @@ mod rules;
 mod source;
 mod survey;
 mod syntax;
+mod text;
 
 pub use chances::Chances;
 #[doc(hidden)]

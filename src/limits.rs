@@ -1,6 +1,7 @@
 //! Every size past which rulesmith refuses. `docs/command-line.md` lists them for users.
 
 pub const RULE_FILE_BYTES: u64 = 16 << 20;
+pub const TEXT_BYTES: u64 = 64 << 20;
 /// Parentheses, `if`s, blocks, calls, `uses` and `extends`.
 pub const NESTING: usize = 64;
 /// Operators and pool words in one expression. It bounds the depth of every tree walk.

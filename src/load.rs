@@ -1,6 +1,7 @@
 //! Finds rule sets, on disk or inside the binary, and follows what they extend.
 
 use std::fs;
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,8 +13,8 @@ use crate::diagnostic::{Blame, Code, Diagnostic, list};
 use crate::limits;
 use crate::name::{Key, Name, closest};
 use crate::source::Source;
-use crate::syntax::parse_file;
 use crate::syntax::tree::{File, Kind};
+use crate::syntax::{parse_file, parse_rules_only};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -28,6 +29,8 @@ pub struct Loader {
     loaded: FxHashMap<Vec<PathBuf>, Arc<Set>>,
     /// The sets being loaded, each extended by the one before it.
     path: Vec<Vec<PathBuf>>,
+    /// Set to pass over the examples and wording of shipped sets, which no roll reads.
+    is_lean: bool,
     /// Mistakes in the files that were read. A set that has some is still given, as far as it goes.
     pub mistakes: Vec<Diagnostic>,
 }
@@ -57,17 +60,22 @@ pub fn rule_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     Ok(files)
 }
 
-pub fn read_text(path: &Path, limit: u64) -> Result<Arc<Source>, Diagnostic> {
-    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    let failed = |error: std::io::Error| unreadable(format!("`{name}` cannot be read: {error}."));
-    if fs::metadata(path).map_err(failed)?.len() > limit {
-        return Err(Diagnostic::request(
-            Code::Limit,
-            format!("`{name}` is larger than the limit of {} MiB.", limit >> 20),
-        )
-        .help("Split it into several files."));
+fn shown(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).display().to_string()
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    let (name, mut bytes) = (shown(path), Vec::new());
+    let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| unreadable(format!("`{name}` cannot be read: {error}.")))? as u64 > limit {
+        let message = format!("`{name}` is larger than the limit of {} MiB.", limit >> 20);
+        return Err(Diagnostic::request(Code::Limit, message).help("Split it into several files."));
     }
-    let bytes = fs::read(path).map_err(failed)?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path, limit: u64) -> Result<Arc<Source>, Diagnostic> {
+    let (name, bytes) = (shown(path), read_bytes(path, limit)?);
     let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
     let source = Source::new(name, text);
     let Some(at) =
@@ -90,6 +98,10 @@ fn header(file: &File) -> Option<(&Name, &[Name])> {
 }
 
 impl Loader {
+    pub fn lean() -> Self {
+        Self { is_lean: true, ..Self::default() }
+    }
+
     /// A shipped set, a file or a folder. Only a folder can hold more than one set.
     pub fn load(&mut self, wanted: &str) -> Result<Vec<Arc<Set>>, Diagnostic> {
         let path = Path::new(wanted);
@@ -126,7 +138,8 @@ impl Loader {
     }
 
     fn parse(&mut self, source: &Arc<Source>, identity: PathBuf, folder: Option<PathBuf>) -> Read {
-        let (file, mistakes) = parse_file(source);
+        let is_lean = self.is_lean && SHIPPED.contains(&identity) && folder.is_none();
+        let (file, mistakes) = if is_lean { parse_rules_only(source) } else { parse_file(source) };
         self.mistakes.extend(mistakes);
         Read { identity, folder, file }
     }
@@ -267,7 +280,7 @@ impl Loader {
 }
 
 fn not_a_set(path: &Path) -> Diagnostic {
-    let name = path.strip_prefix(".").unwrap_or(path).display();
+    let name = shown(path);
     if path.exists() {
         return unreadable(format!("`{name}` is not a rule file."))
             .help("The name of a rule file ends in `.rules`. Some editors add `.txt` after that.");

@@ -109,7 +109,7 @@ impl Request {
                 .find(|(_, rule)| letters(&rule.name.key) == letters(&name.key))
                 .map(|(id, _)| id.into())
         };
-        compiler.find_rule(&name).or_else(|mistake| loosely().ok_or(mistake))
+        compiler.rule(&name).or_else(loosely).ok_or_else(|| compiler.no_rule(&name))
     }
 
     /// The plan of the rule or dice. `of` is a further value to work out.
@@ -169,7 +169,7 @@ impl Request {
         let rule = (1..words.len())
             .rev()
             .filter(|_| !text.ends_with(')'))
-            .find(|&end| compiler.find_rule(&typed_name(&words[..end].join(" "))).is_ok());
+            .find(|&end| compiler.rule(&typed_name(&words[..end].join(" "))).is_some());
         Err(as_request(match rule {
             Some(end) => Diagnostic::error(Code::CommandLine, "This does not say which input it is.")
                 .at(&self.subject.part(words[..end].join(" ").len() + 1..text.len()), "needs a name")

@@ -95,6 +95,13 @@ pub struct Roll {
 }
 
 impl Roll {
+    /// The lines that follow its working: the result, and what the rule says.
+    pub(crate) fn ending(&self) -> Vec<String> {
+        let refusal = self.reason.as_ref().map(|reason| format!("Refused: {reason}"));
+        let result = self.outcome.as_ref().or(self.result.as_ref()).map(|result| format!("Result: {result}"));
+        refusal.or(result).into_iter().chain(self.says.iter().cloned()).collect()
+    }
+
     /// The outcome's name in lower case with underscores, or `refused`. A formula has none.
     pub fn outcome(&self) -> Option<&str> {
         if let Some(Shown::Name(_, key)) = &self.outcome { Some(key.as_str()) } else { None }

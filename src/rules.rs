@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, list, tidy};
 use crate::examples::examples_of;
 use crate::load::Loader;
 use crate::people::People;
+use crate::proof::Wording;
 use crate::request::{Request, typed};
 use crate::resolve::{Players, SeededDice};
 use crate::roll::{Roll, Run};
@@ -38,6 +39,7 @@ pub fn with_own_bases(set: &Arc<Set>) -> Vec<Arc<Set>> {
 pub fn check(people: &People, set: usize) -> Vec<Diagnostic> {
     people.compiler.check_rules();
     people.check();
+    Wording::check(people.compiler);
     examples_of(people.compiler, set).iter().for_each(|example| example.check(people));
     people.compiler.take_mistakes()
 }
@@ -45,7 +47,11 @@ pub fn check(people: &People, set: usize) -> Vec<Diagnostic> {
 impl Rules {
     /// Loads and stacks sets. Each is a shipped set's name, a `.rules` file or a folder of them.
     pub fn load(sets: &[impl AsRef<str>]) -> Result<Self, Vec<Diagnostic>> {
-        let (mut loader, mut tops) = (Loader::default(), Vec::new());
+        Self::load_with(Loader::default(), sets)
+    }
+
+    pub(crate) fn load_with(mut loader: Loader, sets: &[impl AsRef<str>]) -> Result<Self, Vec<Diagnostic>> {
+        let mut tops = Vec::new();
         for wanted in sets {
             let stack = Stack::new(&loader.load(wanted.as_ref()).map_err(|mistake| vec![mistake])?);
             if stack.tops().count() > 1 {

@@ -8,6 +8,15 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    unit: Option<Unit>,
+}
+
+/// How an author finds a place in a file that has no lines of its own.
+pub enum Unit {
+    /// Each line of the text is one paragraph.
+    Paragraphs,
+    /// Where each page starts.
+    Pages(Vec<usize>),
 }
 
 impl Source {
@@ -17,7 +26,20 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new(), unit: None })
+    }
+
+    /// Text taken out of another format.
+    pub fn extracted(name: String, text: String, unit: Unit) -> Arc<Self> {
+        Arc::new(Self { name, text, line_starts: OnceLock::new(), unit: Some(unit) })
+    }
+
+    /// The page or paragraph of an offset into extracted text.
+    pub fn place(&self, offset: usize) -> Option<(&'static str, usize)> {
+        Some(match self.unit.as_ref()? {
+            Unit::Paragraphs => ("paragraph", self.line_at(offset)),
+            Unit::Pages(starts) => ("page", starts.partition_point(|&start| start <= offset)),
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -132,7 +154,10 @@ impl std::hash::Hash for Span {
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.source.name, self.line())
+        match self.source.place(self.start as usize) {
+            Some((unit, number)) => write!(f, "{}, {unit} {number}", self.source.name),
+            None => write!(f, "{}:{}", self.source.name, self.line()),
+        }
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Survey {
     /// The inputs that have to be given.
     pub required: Vec<Axis>,
     pub optional: Vec<Axis>,
+    /// What the rule's last example gives to each input.
+    examples: Setting,
 }
 
 /// The inputs that have no value unless they are given one.
@@ -92,7 +94,20 @@ impl Survey {
             .map(|(id, value)| Axis { id, readings: sensible(value, &in_examples(compiler, rule, &value.name.key)) });
         let (required, optional) =
             axes.filter(|axis| !axis.readings.is_empty()).partition(|axis| required.contains(&axis.id));
-        Self { required, optional }
+        let last = |&id: &ValueId| {
+            Some((id, Reading { number: *in_examples(compiler, rule, &plan.value(id).name.key).last()?, step: None }))
+        };
+        let numbers: Vec<ValueId> =
+            plan.visible().filter(|(_, value)| matches!(value.ty, Type::Number)).map(|(id, _)| id).collect();
+        Self { required, optional, examples: numbers.iter().filter_map(last).collect() }
+    }
+
+    /// One value to stand for an input: an example's, or else the middle one.
+    pub fn typical(&self, axis: &Axis) -> Reading {
+        self.examples
+            .iter()
+            .find(|(id, _)| *id == axis.id)
+            .map_or(axis.readings[axis.readings.len() / 2], |&(_, reading)| reading)
     }
 
     /// A grid over the required inputs, and then a smaller one for each value of each optional input.

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::{Done, Mistakes, Output};
 use crate::compile::{Compiler, Set, Space, Stack};
-use crate::diagnostic::{Diagnostic, counted, tidy};
+use crate::diagnostic::{Diagnostic, counted, tally, tidy};
 use crate::load::Loader;
 use crate::people::People;
 use crate::rules::{check, with_own_bases};
@@ -78,11 +78,7 @@ impl Check {
             );
         });
         output.verdict(&Mistakes { diagnostics: &mistakes }, &mistakes, || {
-            if mistakes.is_empty() {
-                clean
-            } else {
-                format!("{} found.\n", counted(mistakes.len(), "mistake", "mistakes"))
-            }
+            tally(&mistakes).map_or(clean, |found| found + "\n")
         })
     }
 }

@@ -1,12 +1,16 @@
 //! The command line: one file for each command, and here what they share.
 
 mod advance;
+mod book;
 mod check;
 mod diff;
+mod import;
 mod list;
 mod odds;
 mod plan;
+mod proof;
 mod roll;
+mod save;
 mod show;
 mod simulate;
 mod subject;
@@ -61,6 +65,12 @@ enum Command {
     Show(show::Show),
     /// List what is left to buy for a career, and its cost
     Advance(advance::Advance),
+    /// Check the text of a rulebook against the rules
+    Proof(proof::Proof),
+    /// Draft rules from the text of a rulebook
+    Import(import::Import),
+    /// Make a rulebook from the rules, as HTML or Markdown
+    Book(book::Book),
 }
 
 /// The mistakes that end a command.
@@ -128,7 +138,11 @@ impl Output {
     fn verdict(self, data: &impl Serialize, mistakes: &[Diagnostic], text: impl FnOnce() -> String) -> Done {
         self.draw(mistakes);
         self.result(data, text)?;
-        if mistakes.is_empty() { Ok(()) } else { Err(Failure { mistakes: mistakes.to_vec(), is_told: true }) }
+        if !mistakes.iter().any(Diagnostic::is_error) {
+            Ok(())
+        } else {
+            Err(Failure { mistakes: mistakes.to_vec(), is_told: true })
+        }
     }
 }
 
@@ -165,6 +179,9 @@ fn run(command: Command, output: Output) -> Done {
         Command::Odds(command) => command.run(output),
         Command::Simulate(command) => command.run(output),
         Command::Diff(command) => command.run(output),
+        Command::Proof(command) => command.run(output),
+        Command::Import(command) => command.run(output),
+        Command::Book(command) => command.run(output),
         Command::Plan(command) => command.run(output),
         Command::List(command) => command.run(output),
         Command::Show(command) => command.run(output),

@@ -1,12 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::save::{check_free, save};
 use super::subject::Subject;
 use super::{Done, Output};
 use crate::chances::{Asked, Method};
 use crate::compile::Compiler;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::report;
 use crate::request::typed;
 
@@ -57,31 +57,12 @@ impl Question {
         let compiler = Compiler::new(&rules.stack);
         let compiled = request.compile(&compiler, self.of.as_deref().map(typed).as_ref())?;
         let (cast, axes) = (self.subject.cast(&compiler)?, request.axes(&compiled.plan)?);
-        self.svg.iter().filter(|_| !self.force).try_for_each(|path| check_replaceable(path))?;
+        self.svg.iter().filter(|_| !self.force).try_for_each(|path| check_free(path, Some(report::CHART_START)))?;
         begin(axes.iter().map(|axis| axis.readings.len()).product());
         let chances = Asked::new(&compiled)?.chances(&axes, cast.players(), method)?;
         if let Some(path) = &self.svg {
-            let chart = report::chart(&chances, self.plot.as_deref())?;
-            std::fs::write(path, chart).map_err(|error| {
-                Diagnostic::request(Code::Unreadable, format!("`{}` cannot be written: {error}.", path.display()))
-            })?;
+            save(path, &report::chart(&chances, self.plot.as_deref())?)?;
         }
         output.result(&chances, || if self.csv { report::csv(&chances) } else { report::odds(&chances) })
     }
-}
-
-/// A chart may take the place of an earlier chart, and of nothing else.
-fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
-    let is_chart = || {
-        crate::load::read_text(path, crate::limits::RULE_FILE_BYTES)
-            .is_ok_and(|old| old.text().is_empty() || old.text().starts_with(report::CHART_START))
-    };
-    if !path.is_file() || is_chart() {
-        return Ok(());
-    }
-    Err(Diagnostic::request(
-        Code::CommandLine,
-        format!("`{}` is already there, and is not a chart of odds.", path.display()),
-    )
-    .help("Choose another name, or add `--force` to replace it."))
 }

@@ -6,6 +6,7 @@ use rand::TryRng;
 use super::Failure;
 use crate::compile::{Compiler, Space};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::load::Loader;
 use crate::people::{Character, People};
 use crate::request::{Request, find};
 use crate::resolve::Players;
@@ -20,7 +21,11 @@ pub struct Sets {
 
 impl Sets {
     pub fn load(&self) -> Result<Rules, Failure> {
-        Ok(if self.sets.is_empty() { Rules::load(&["."]) } else { Rules::load(&self.sets) }?)
+        self.load_with(Loader::default())
+    }
+
+    fn load_with(&self, loader: Loader) -> Result<Rules, Failure> {
+        Ok(if self.sets.is_empty() { Rules::load_with(loader, &["."]) } else { Rules::load_with(loader, &self.sets) }?)
     }
 
     /// Plain dice need no rules, so then the folder is not read.
@@ -29,7 +34,7 @@ impl Sets {
         if self.sets.is_empty() && (request.is_plain_dice() || (has_no_files() && request.looks_like_dice())) {
             return Ok(Rules::load(&self.sets)?);
         }
-        self.load().map_err(|mut failure| {
+        self.load_with(Loader::lean()).map_err(|mut failure| {
             if self.sets.is_empty() && has_no_files() {
                 failure
                     .mistakes

@@ -6,7 +6,7 @@ use crate::source::Span;
 use crate::syntax::tree::Statement;
 
 /// A position in the catalog's declarations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub(super) usize);
 
 /// One block of lines: a declaration's own, or a change to it.

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Label, tidy};
+use crate::limits;
 use crate::name::{Key, Name};
 use crate::source::Span;
 use crate::syntax::tree::{Kind, Statement};
@@ -19,6 +20,7 @@ pub type Checked<T> = Result<T, Failed>;
 pub struct Mistakes {
     found: RefCell<Vec<Diagnostic>>,
     seen: RefCell<FxHashSet<(Option<Span>, Code)>>,
+    unknown_uses: RefCell<FxHashMap<Key, usize>>,
     /// Counts repeats too, so that each rule can tell whether it met a mistake.
     met: Cell<usize>,
     /// The words of lines that could not be read. Any of them may have been a definition.
@@ -55,7 +57,15 @@ impl Mistakes {
     /// Reports that `name` is not there, unless an unread line may have defined it.
     pub fn unknown(&self, name: &Name, mistake: impl FnOnce() -> Diagnostic) -> Failed {
         let is_known_slip = self.seen.borrow().contains(&(Some(name.span.clone()), Code::UnknownName));
-        if is_known_slip || self.may_be_unread(&name.key) { self.follow_on() } else { self.report(mistake()) }
+        // Suggestions are slow in a large set, and a few uses of one missing name are enough to show.
+        let is_shown_enough = !is_known_slip
+            && *self.unknown_uses.borrow_mut().entry(name.key.clone()).and_modify(|uses| *uses += 1).or_insert(1)
+                > limits::LISTED;
+        if is_known_slip || is_shown_enough || self.may_be_unread(&name.key) {
+            self.follow_on()
+        } else {
+            self.report(mistake())
+        }
     }
 
     pub fn duplicate(&self, name: &Name, first: &Span, help: impl Into<String>) -> Failed {
@@ -69,6 +79,7 @@ impl Mistakes {
 
     pub fn take(&self) -> Vec<Diagnostic> {
         self.seen.borrow_mut().clear();
+        self.unknown_uses.borrow_mut().clear();
         let mut found = self.found.take();
         tidy(&mut found);
         // A name that is missing is one mistake, however many lines use it.

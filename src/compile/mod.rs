@@ -21,7 +21,7 @@ pub use layer::{Id, Line};
 pub use lower::{Compiled, Probe, Probed};
 pub use merge::{Body, Merged};
 pub use mistakes::{Checked, Failed};
-pub use rows::{Rows, is_row_edit};
+pub use rows::{KeyedRow, Rows, is_row_edit};
 pub use stack::{Set, Stack};
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -65,38 +65,45 @@ impl<'a> Compiler<'a> {
     }
 
     /// The rule that `name` means, which may name a speciality: `Trade (Smith)`.
-    pub fn find_rule(&self, name: &Name) -> Result<RuleRef, Diagnostic> {
-        let catalog = &self.catalog;
-        if let Some(id) = catalog.find(Space::Rule, &name.key) {
-            return Ok(id.into());
+    pub fn rule(&self, name: &Name) -> Option<RuleRef> {
+        if let Some(id) = self.catalog.find(Space::Rule, &name.key) {
+            return Some(id.into());
         }
-        let Some((skill, speciality)) = name.split_speciality() else {
-            return Err(catalog.not_found(Space::Rule, name));
-        };
-        let id = catalog.find(Space::Rule, &skill.key).ok_or_else(|| {
-            let mut mistake = catalog.not_found(Space::Rule, &skill);
-            mistake.0.fix = None;
-            mistake
-        })?;
+        let (skill, speciality) = name.split_speciality()?;
+        let id = self.catalog.find(Space::Rule, &skill.key)?;
         let merged = self.merge(&id.into());
-        let listed = || merged.specialities.iter().map(|listed| &listed.name);
-        if let Some(found) = listed()
+        let mut listed = merged.specialities.iter().map(|listed| &listed.name);
+        let found = listed
+            .clone()
             .find(|&listed| *listed == speciality)
-            .or(listed().any(|listed| listed.is("any")).then_some(&speciality))
-        {
-            return Ok(RuleRef { id, speciality: Some(found.clone()) });
-        }
-        let mistake = Diagnostic::error(Code::UnknownName, format!("{skill} has no speciality `{speciality}`."))
-            .at(&name.span, "unknown")
-            .help(format!("To allow every speciality, give {skill} the line `specialities any`."));
-        let mut mistake = mistake.suggest(&speciality.text, "specialities", listed().map(|listed| &*listed.text));
+            .or(listed.any(|listed| listed.is("any")).then_some(&speciality))?;
+        Some(RuleRef { id, speciality: Some(found.clone()) })
+    }
+
+    pub fn no_rule(&self, name: &Name) -> Diagnostic {
+        let Some((skill, speciality)) = name.split_speciality() else {
+            return self.catalog.not_found(Space::Rule, name);
+        };
+        let mut mistake = match self.catalog.find(Space::Rule, &skill.key) {
+            None => self.catalog.not_found(Space::Rule, &skill),
+            Some(id) => Diagnostic::error(Code::UnknownName, format!("{skill} has no speciality `{speciality}`."))
+                .at(&name.span, "unknown")
+                .help(format!("To allow every speciality, give {skill} the line `specialities any`."))
+                .suggest(
+                    &speciality.text,
+                    "specialities",
+                    self.merge(&id.into()).specialities.iter().map(|listed| &*listed.name.text),
+                ),
+        };
+        // The suggestion is for only part of the name.
         mistake.0.fix = None;
-        Err(mistake)
+        mistake
     }
 
     pub fn need_rule(&self, name: &Name) -> Checked<RuleRef> {
         let base = name.split_speciality().map(|(skill, _)| skill);
-        self.find_rule(name).map_err(|mistake| self.catalog.mistakes.unknown(base.as_ref().unwrap_or(name), || mistake))
+        self.rule(name)
+            .ok_or_else(|| self.catalog.mistakes.unknown(base.as_ref().unwrap_or(name), || self.no_rule(name)))
     }
 
     pub fn name_of(&self, rule: &RuleRef) -> Name {

@@ -58,6 +58,16 @@ codes! {
     FailedExample "failed-example",
     NotAMisprint "not-a-misprint",
     RankNotAllowed "rank-not-allowed",
+    // Proofreading a text.
+    WrongStep "wrong-step",
+    WrongEntry "wrong-entry",
+    WrongRow "wrong-row",
+    WrongSum "wrong-sum",
+    WrongExample "wrong-example",
+    DoubtfulEntry "doubtful-entry",
+    MissingTable "missing-table",
+    ScrambledTable "scrambled-table",
+    UnknownSkill "unknown-skill",
     // Around it.
     Limit "limit",
     Unreadable "unreadable",

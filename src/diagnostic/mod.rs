@@ -28,6 +28,8 @@ pub struct Details {
     /// The working behind a failed example.
     pub trace: Vec<String>,
     pub blame: Blame,
+    /// A warning is worth a look, and stops nothing.
+    pub is_warning: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +55,23 @@ impl Diagnostic {
             fix: None,
             trace: Vec::new(),
             blame: Blame::Rules,
+            is_warning: false,
         }))
+    }
+
+    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
+        let mut warning = Self::error(code, message);
+        warning.0.is_warning = true;
+        warning
+    }
+
+    /// Whether it is an error, as opposed to a warning.
+    pub fn is_error(&self) -> bool {
+        !self.0.is_warning
+    }
+
+    pub(crate) fn severity(&self) -> &'static str {
+        if self.is_error() { "error" } else { "warning" }
     }
 
     /// A mistake in what was asked, rather than in the rules.
@@ -140,6 +158,17 @@ pub fn list(items: impl IntoIterator<Item: Display>, conjunction: &str) -> Strin
     }
 }
 
+/// `2 mistakes and 1 warning found.`, if there are any.
+pub fn tally(diagnostics: &[Diagnostic]) -> Option<String> {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let counts = [(errors, "mistake", "mistakes"), (diagnostics.len() - errors, "warning", "warnings")];
+    let found = list(
+        counts.into_iter().filter(|&(count, ..)| count > 0).map(|(count, one, many)| counted(count, one, many)),
+        "and",
+    );
+    (!found.is_empty()).then(|| format!("{found} found."))
+}
+
 /// `1 die`, `2 dice`.
 pub fn counted(count: impl Display, one: &str, many: &str) -> String {
     let count = count.to_string();
@@ -160,6 +189,9 @@ impl std::error::Error for Diagnostic {}
 fn serialize_place<M: SerializeMap>(map: &mut M, span: Option<&Span>) -> Result<(), M::Error> {
     map.serialize_entry("file", &span.map(|span| span.source().name()))?;
     map.serialize_entry("line", &span.map(Span::line))?;
+    if let Some((unit, number)) = span.and_then(|span| span.source().place(span.range().start)) {
+        map.serialize_entry(unit, &number)?;
+    }
     map.serialize_entry("column", &span.map(Span::column))
 }
 
@@ -184,7 +216,7 @@ impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let details = &self.0;
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("severity", "error")?;
+        map.serialize_entry("severity", self.severity())?;
         map.serialize_entry("code", &details.code)?;
         map.serialize_entry("message", &details.message)?;
         map.serialize_entry("help", &details.help)?;

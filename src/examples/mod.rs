@@ -9,6 +9,7 @@ use crate::diagnostic::{Blame, Code, Diagnostic};
 use crate::name::{Name, Text};
 use crate::people::{Character, People};
 use crate::resolve::{Players, Setup, read_value};
+use crate::roll::Run;
 use crate::source::Span;
 use crate::syntax::tree::{Claim, Expression, Face, Kind, Literal};
 
@@ -128,6 +129,34 @@ impl<'a> Example<'a> {
         }
     }
 
+    /// The rule that it is about, if it is about one that is there.
+    pub fn rule_id(&self, compiler: &Compiler) -> Option<Id> {
+        self.named_rule.map_or(self.home, |name| compiler.rule(name).map(|rule| rule.id))
+    }
+
+    /// Its working, and what it ends on. `None` if it does not hold.
+    pub fn told(&self, people: &People) -> Option<(Vec<String>, Vec<String>)> {
+        self.judge(people).filter(|verdict| verdict.failures.is_empty() && self.advance.is_none())?;
+        let ready = self.ready(people).ok()?;
+        let (plan, setup) = (&ready.compiled.plan, self.setup(&ready, people.compiler).ok()?);
+        let run = self
+            .dice
+            .as_ref()
+            .map_or_else(|| Run::from_facts(plan, &setup), |faces| Run::with_faces(plan, &setup, faces))
+            .ok()?;
+        let (working, roll) = (run.tracer.as_text(), run.report(plan, None));
+        let chances = self.claims.iter().filter_map(|(claim, is_misprint)| match claim {
+            Claim::Chance { of, printed, .. } if !is_misprint => {
+                Some(format!("The chance of {} is {}.", of.span.one_line(), printed.span.text()))
+            }
+            Claim::Average { of, printed, .. } if !is_misprint => {
+                Some(format!("On average, {} comes to {}.", of.span.one_line(), printed.span.text()))
+            }
+            _ => None,
+        });
+        Some((working, roll.ending().into_iter().chain(chances).collect()))
+    }
+
     fn rule(&self, compiler: &Compiler) -> Checked<RuleRef> {
         match (self.named_rule, self.home) {
             (Some(name), _) => compiler.need_rule(name),
@@ -177,7 +206,7 @@ impl<'a> Example<'a> {
                             .find(name.key.as_str())
                             .is_some_and(|id| compiler.kinds.has_holes(&plan.value(id).ty)) =>
                 {
-                    drop(mistakes.follow_on())
+                    mistakes.follow_on();
                 }
                 Err(mistake) => drop(mistakes.report(mistake.blaming(Blame::Rules))),
             }

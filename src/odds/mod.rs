@@ -13,6 +13,7 @@ mod program;
 mod repeat;
 mod reshape;
 mod sample;
+mod shortcut;
 mod stages;
 mod table;
 mod task;

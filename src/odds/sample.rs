@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashu_int::UBig;
 
+use super::shortcut::Shortcut;
 use super::table::{Table, Tally};
 use super::{Joint, impossible};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::{Plan, Slot};
 use crate::resolve::{Cell, Ending, Fault, Frame, Machine, SeededDice, Setup, Unwatched};
 
@@ -23,35 +24,25 @@ pub struct Sampling<'a> {
     pub progress: &'a (dyn Fn(u64) + Sync),
 }
 
-/// What one thread found.
-struct Counts {
-    tally: Tally,
-    refused: u64,
-    /// With the number of its batch, so that the earliest can be chosen.
-    reason: Option<(u64, String)>,
-}
-
 pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) -> Result<Joint, Diagnostic> {
     let first_step = if setup.open(plan, &mut Frame::new(plan))? == Ending::Finished { plan.first_roll } else { 0 };
     let (batches, next_batch) = (sampling.times.div_ceil(BATCH), AtomicU64::new(0));
     let work = || {
-        let mut roller = Roller { plan, setup, asked, first_step, frame: Frame::new(plan), row: Vec::new() };
-        let mut counts = Counts { tally: Tally::new(asked.len(), UBig::ONE), refused: 0, reason: None };
-        setup.open(plan, &mut roller.frame).map_err(|failure| (0, failure))?;
+        let mut roller = Roller::new(plan, setup, asked, first_step).map_err(|failure| (0, failure))?;
         loop {
             let batch = next_batch.fetch_add(1, Ordering::Relaxed);
             if batch >= batches {
-                return Ok(counts);
+                return Ok(roller);
             }
             let times = BATCH.min(sampling.times - batch * BATCH);
-            roller.batch(SeededDice::stream(sampling.seed, batch), batch, times, &mut counts).map_err(|failure| {
+            roller.batch(sampling.seed, batch, times).map_err(|failure| {
                 next_batch.store(batches, Ordering::Relaxed);
                 (batch, failure)
             })?;
             (sampling.progress)(times);
         }
     };
-    let mut results: Vec<Result<Counts, (u64, Diagnostic)>> = std::thread::scope(|scope| {
+    let mut results: Vec<Result<Roller, (u64, Diagnostic)>> = std::thread::scope(|scope| {
         let others: Vec<_> = (1..(sampling.threads as u64).min(batches)).map(|_| scope.spawn(work)).collect();
         let own = work();
         others
@@ -63,10 +54,15 @@ pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) ->
     results.sort_by_key(|result| result.as_ref().err().map_or(u64::MAX, |(batch, _)| *batch));
     let (mut all, mut refused, mut reasons) = (Tally::new(asked.len(), UBig::ONE), UBig::ZERO, Vec::new());
     for result in results {
-        let counts = result.map_err(|(_, failure)| failure)?;
-        counts.tally.finish().rows().for_each(|(row, weight)| *all.weight_of(row) += weight);
-        refused += counts.refused;
-        reasons.extend(counts.reason);
+        let roller = result.map_err(|(_, failure)| failure)?;
+        roller
+            .rows
+            .finish()
+            .rows()
+            .zip(&roller.counts[FIRST_ROW..])
+            .for_each(|((row, _), &count)| *all.weight_of(row) += count);
+        refused += roller.counts[REFUSED];
+        reasons.extend(roller.reason);
     }
     let table = all.finish();
     let denominator = table.weights.iter().sum::<UBig>() + &refused;
@@ -83,46 +79,91 @@ pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) ->
     })
 }
 
+/// The numbers of a roll's results. Each from `FIRST_ROW` on is a row of values.
+const AGAINST_THE_FACTS: usize = 0;
+const REFUSED: usize = 1;
+const FIRST_ROW: usize = 2;
+const MOST_ROWS: usize = 1_000_000;
+
+/// One thread's share of the rolls.
 struct Roller<'a> {
     plan: &'a Plan,
     setup: &'a Setup<'a>,
     asked: &'a [Slot],
     /// The steps before this one are the same on every roll.
     first_step: usize,
+    machine: Machine<Shortcut, Unwatched>,
     frame: Frame,
     row: Vec<Cell>,
+    rows: Tally,
+    counts: Vec<u64>,
+    /// With the number of its batch, so that the earliest can be chosen.
+    reason: Option<(u64, String)>,
 }
 
-impl Roller<'_> {
-    fn batch(&mut self, dice: SeededDice, batch: u64, times: u64, counts: &mut Counts) -> Result<(), Diagnostic> {
-        let Self { plan, setup, asked, first_step, frame, row } = self;
-        let mut machine = Machine::new(dice, Unwatched);
-        for _ in 0..times {
-            let ending = machine.run_steps(plan, *first_step..plan.steps.len(), frame, setup.players)?;
-            if let Ending::Refused { reason, .. } = ending {
-                counts.refused += u64::from(setup.facts.is_empty() || *first_step == 0);
-                counts.reason.get_or_insert((batch, reason));
-            } else if setup.facts_hold(plan, frame) {
-                row.clear();
-                for slot in *asked {
-                    row.push(match frame.cells[slot.index()] {
-                        Err(fault)
-                            if ending == Ending::Finished
-                                && (!fault.is_absence() || fault.missing_input().is_some()) =>
-                        {
-                            return Err(fault.report(plan));
-                        }
-                        cell => cell.map_err(|_| Fault::UNSET),
-                    });
-                }
-                *counts.tally.weight_of(row) += 1_u8;
-            }
-        }
-        super::budget::Budget::new(1).hold(counts.tally.len(), 100 + size_of_val(&row[..])).map_err(|_| too_varied())
+impl<'a> Roller<'a> {
+    fn new(plan: &'a Plan, setup: &'a Setup, asked: &'a [Slot], first_step: usize) -> Result<Self, Diagnostic> {
+        let (mut frame, machine) = (Frame::new(plan), Machine::new(Shortcut::new(SeededDice::new(0)), Unwatched));
+        setup.open(plan, &mut frame)?;
+        Ok(Self {
+            plan,
+            setup,
+            asked,
+            first_step,
+            machine,
+            frame,
+            row: Vec::new(),
+            rows: Tally::new(asked.len(), UBig::ONE),
+            counts: vec![0; FIRST_ROW],
+            reason: None,
+        })
     }
-}
 
-fn too_varied() -> Diagnostic {
-    Diagnostic::error(crate::diagnostic::Code::Limit, "These rolls come to too many different values to list.")
-        .help("Round the value, or roll fewer times.")
+    fn batch(&mut self, seed: u64, batch: u64, times: u64) -> Result<(), Diagnostic> {
+        self.machine.dice.dice = SeededDice::stream(seed, batch);
+        for _ in 0..times {
+            let result = match self.machine.dice.roll() {
+                Some(known) => known,
+                None => self.roll(batch)?,
+            };
+            self.counts[result] += 1;
+        }
+        if self.rows.len() > MOST_ROWS {
+            return Err(Diagnostic::error(Code::Limit, "These rolls come to too many different values to list.")
+                .help("Round the value, or roll fewer times."));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn roll(&mut self, batch: u64) -> Result<usize, Diagnostic> {
+        let (plan, setup) = (self.plan, self.setup);
+        let result =
+            match self.machine.run_steps(plan, self.first_step..plan.steps.len(), &mut self.frame, setup.players)? {
+                Ending::Refused { reason, .. } if setup.facts.is_empty() || self.first_step == 0 => {
+                    self.reason.get_or_insert((batch, reason));
+                    REFUSED
+                }
+                Ending::Refused { .. } => AGAINST_THE_FACTS,
+                _ if !setup.facts_hold(plan, &self.frame) => AGAINST_THE_FACTS,
+                ending => {
+                    self.row.clear();
+                    for slot in self.asked {
+                        self.row.push(match self.frame.cells[slot.index()] {
+                            Err(fault)
+                                if ending == Ending::Finished
+                                    && (!fault.is_absence() || fault.missing_input().is_some()) =>
+                            {
+                                return Err(fault.report(plan));
+                            }
+                            cell => cell.map_err(|_| Fault::UNSET),
+                        });
+                    }
+                    FIRST_ROW + self.rows.number_of(&self.row)
+                }
+            };
+        self.counts.resize(FIRST_ROW + self.rows.len(), 0);
+        self.machine.dice.learn(result);
+        Ok(result)
+    }
 }

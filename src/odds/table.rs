@@ -89,11 +89,18 @@ impl Tally {
     /// The weight of `row` so far, to add to.
     #[inline]
     pub fn weight_of(&mut self, row: &[Cell]) -> &mut UBig {
+        let at = self.number_of(row);
+        &mut self.table.weights[at]
+    }
+
+    /// The place of `row` in the table, which is at the end if it is new.
+    #[inline]
+    pub fn number_of(&mut self, row: &[Cell]) -> usize {
         let mask = self.index.len() - 1;
         let mut place = hash(row) & mask;
         while let Some(at) = self.index[place].checked_sub(1) {
             if self.table.row(at as usize) == row {
-                return &mut self.table.weights[at as usize];
+                return at as usize;
             }
             place = (place + 1) & mask;
         }
@@ -103,8 +110,7 @@ impl Tally {
         if self.len() * 2 > self.index.len() {
             self.grow();
         }
-        let last = self.len() - 1;
-        &mut self.table.weights[last]
+        self.len() - 1
     }
 
     #[cold]

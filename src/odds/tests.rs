@@ -12,7 +12,7 @@ use super::{Joint, Odds, Sampling, sample};
 use crate::compile::Compiler;
 use crate::plan::{Plan, Slot};
 use crate::request::Request;
-use crate::resolve::Setup;
+use crate::resolve::{Ending, Frame, Machine, SeededDice, Setup, Unwatched};
 use crate::rules::Rules;
 
 const LIBRARY: &str = r#"
@@ -235,4 +235,27 @@ fn a_seed_gives_the_same_sample_on_any_number_of_threads() {
         )
     };
     assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn a_sample_counts_the_very_rolls_that_the_machine_makes() {
+    const TIMES: u64 = 1_500;
+    let judged = on_generated_rules(true, 40, |plan, asked| {
+        let Ok(sampled) =
+            sample(plan, &Setup::default(), asked, Sampling { times: TIMES, seed: 8, threads: 1, progress: &|_| {} })
+        else {
+            return Ok(false);
+        };
+        let (mut machine, mut frame, mut plain) =
+            (Machine::new(SeededDice::new(8), Unwatched), Frame::new(plan), Listing::default());
+        for _ in 0..TIMES {
+            let is_refused =
+                matches!(machine.run(plan, &mut frame, Default::default()).unwrap(), Ending::Refused { .. });
+            let way = (!is_refused).then(|| asked.iter().map(|slot| frame.cells[slot.index()].ok()).collect());
+            *plain.chances.entry(way).or_default() += RBig::ONE / RBig::from(TIMES);
+        }
+        prop_assert_eq!(listing(&sampled), plain);
+        Ok(true)
+    });
+    assert!(judged >= 25, "only {judged} rules could be sampled");
 }

@@ -47,6 +47,29 @@ pub fn inline_chart(chances: &Chances) -> Result<String, Diagnostic> {
     Ok(picture(chances, None)?.draw(&chances.title(), "", ""))
 }
 
+/// What a chart would show, as a caption and rows of text under a row of headings.
+pub fn chart_as_table(chances: &Chances) -> Option<(String, Vec<Vec<String>>)> {
+    let picture = picture(chances, None).ok()?;
+    let figure = |value: Option<f64>| value.map(if picture.is_chance { percent } else { decimal }).unwrap_or_default();
+    let names = picture
+        .series
+        .iter()
+        .map(|series| if series.name.is_empty() { "Chance".to_owned() } else { series.name.clone() });
+    let every = picture.xs.len().div_ceil(11).max(1);
+    let every =
+        if picture.has_bars { 1 } else { [1, 2, 5, 10].into_iter().find(|&round| round >= every).unwrap_or(every) };
+    let row = |at: usize| {
+        [picture.xs[at].0.clone()]
+            .into_iter()
+            .chain(picture.series.iter().map(|series| figure(series.values[at])))
+            .collect()
+    };
+    let rows = [[picture.x_name.clone()].into_iter().chain(names).collect()]
+        .into_iter()
+        .chain((0..picture.xs.len()).step_by(every).map(row));
+    Some((format!("{}. {}", chances.title(), picture.subtitle), rows.collect()))
+}
+
 fn place(value: &Shown, at: usize) -> (String, f64) {
     (value.to_string(), if let Shown::Number(number) = value { number.to_f64() } else { at as f64 })
 }

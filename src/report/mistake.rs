@@ -53,9 +53,10 @@ fn draw(handler: &GraphicalReportHandler, diagnostic: &Diagnostic) -> String {
     let mut text = String::new();
     for at in 0..groups.len().max(1) {
         let part = Part {
-            code: (at == 0).then(|| format!("error[{}]", details.code)),
+            code: (at == 0).then(|| format!("{}[{}]", diagnostic.severity(), details.code)),
             message: if at == 0 { clean(&details.message, 600) } else { String::new() },
             help: details.help.as_ref().filter(|_| at + 1 >= groups.len()).map(|help| clean(help, 4_000)),
+            is_warning: details.is_warning,
             excerpt: groups.get(at).map(|group| Excerpt::new(group)),
         };
         let mut drawn = String::new();
@@ -77,6 +78,7 @@ struct Part {
     code: Option<String>,
     message: String,
     help: Option<String>,
+    is_warning: bool,
     excerpt: Option<Excerpt>,
 }
 
@@ -92,9 +94,12 @@ struct Excerpt {
 impl Excerpt {
     fn new(labels: &[&Label]) -> Self {
         let (source, lines) = (labels[0].span.source(), || labels.iter().map(|label| label.span.line()));
+        let place = source.place(labels[0].span.range().start);
+        let name = place
+            .map_or_else(|| source.name().to_owned(), |(unit, number)| format!("{}, {unit} {number}", source.name()));
         let first_line = lines().min().unwrap_or(1);
         let mut excerpt = Self {
-            name: printable(source.name()).into_owned(),
+            name: printable(&name).into_owned(),
             text: String::new(),
             first_line,
             column: labels[0].span.column(),
@@ -160,6 +165,10 @@ impl std::error::Error for Part {}
 impl miette::Diagnostic for Part {
     fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
         self.code.as_ref().map(|code| Box::new(code) as Box<dyn fmt::Display>)
+    }
+
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(if self.is_warning { miette::Severity::Warning } else { miette::Severity::Error })
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {

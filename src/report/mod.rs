@@ -8,15 +8,17 @@ mod grid;
 mod mistake;
 mod odds;
 mod plan;
+mod proof;
 mod roll;
 
-pub use chart::{CHART_START, chart, inline_chart};
+pub use chart::{CHART_START, chart, chart_as_table, inline_chart};
 pub use csv::csv;
 pub use declared::{advance, description, listing, shipped};
 pub use diff::diff;
 pub use mistake::draw_all;
 pub use odds::odds;
 pub use plan::plan;
+pub use proof::proof;
 pub use roll::roll;
 
 /// Replaces the characters that a terminal would obey, so that an author's text stays text.

@@ -9,12 +9,7 @@ pub fn roll(roll: &Roll, player: Option<&str>) -> String {
     text.extend(
         trace_as_text(&roll.trace, roll.lines_left_out).iter().map(|line| format!("  {}\n", clipped(line, 1_000))),
     );
-    let ending = match (&roll.reason, roll.outcome.as_ref().or(roll.result.as_ref())) {
-        (Some(reason), _) => Some(format!("Refused: {reason}")),
-        (None, Some(result)) => Some(format!("Result: {result}")),
-        (None, None) => None,
-    };
-    text.extend(ending.iter().chain(&roll.says).map(|line| format!("{}\n", clipped(line, 2_000))));
+    text.extend(roll.ending().iter().map(|line| format!("{}\n", clipped(line, 2_000))));
     text.extend(roll.seed.map(|seed| format!("Seed: {seed}\n")));
     text
 }

@@ -29,20 +29,23 @@ impl SeededDice {
         key[8..16].copy_from_slice(&stream.to_le_bytes());
         Self(ChaCha8Rng::from_seed(key))
     }
-}
 
-impl DiceSource for SeededDice {
     /// Lemire's method: scale one word, and reject the few words that would favour some faces.
     #[inline]
-    fn face(&mut self, kind: DieKind, dice: &CustomDice, _: &Span) -> Result<u32, Diagnostic> {
-        let faces = dice.faces(kind);
+    pub fn below(&mut self, faces: u32) -> u32 {
         loop {
             let scaled = u64::from(self.0.next_u32()) * u64::from(faces);
             let remainder = scaled as u32;
             if remainder >= faces || remainder >= faces.wrapping_neg() % faces {
-                return Ok((scaled >> 32) as u32);
+                return (scaled >> 32) as u32;
             }
         }
+    }
+}
+
+impl DiceSource for SeededDice {
+    fn face(&mut self, kind: DieKind, dice: &CustomDice, _: &Span) -> Result<u32, Diagnostic> {
+        Ok(self.below(dice.faces(kind)))
     }
 }
 
@@ -59,11 +62,12 @@ impl DiceSource for NoDice {
 pub struct GivenDice<'a> {
     faces: &'a [Face],
     used: usize,
+    pub has_run_out: bool,
 }
 
 impl<'a> GivenDice<'a> {
     pub fn new(faces: &'a [Face]) -> Self {
-        Self { faces, used: 0 }
+        Self { faces, used: 0, has_run_out: false }
     }
 
     pub fn finish(&self) -> Result<(), Diagnostic> {
@@ -109,6 +113,7 @@ impl DiceSource for GivenDice<'_> {
     fn face(&mut self, kind: DieKind, dice: &CustomDice, roll: &Span) -> Result<u32, Diagnostic> {
         let position = self.used + 1;
         let Some(given) = self.faces.get(self.used) else {
+            self.has_run_out = true;
             let mut error = wrong(format!("The dice ran out: die {position} is missing, a {}.", dice.name(kind)));
             if let Some(last) = self.faces.last() {
                 error = error.at(&last.span, "the list ends here");

@@ -1,56 +1,55 @@
 //! The meaning of expressions.
 
 use super::fault::{Cell, Fault, FaultKind};
+use super::whole::whole;
 use crate::number::Number;
 use crate::plan::{Binary, Expr, OFF_LADDER, Site, Unary};
 
-#[inline]
+#[inline(always)]
 pub fn eval(expr: &Expr, cells: &[Cell]) -> Cell {
-    // Most operands are leaves; settling them here saves a call for each.
+    let Some(whole) = whole(expr, cells) else { return general(expr, cells) };
+    debug_assert_eq!(Ok(Number::whole(whole)), general(expr, cells));
+    Ok(Number::whole(whole))
+}
+
+fn general(expr: &Expr, cells: &[Cell]) -> Cell {
     match expr {
         Expr::Slot(slot) => cells[slot.index()],
         Expr::Number(number) | Expr::Named(number, _) => Ok(*number),
-        _ => eval_branch(expr, cells),
-    }
-}
-
-fn eval_branch(expr: &Expr, cells: &[Cell]) -> Cell {
-    match expr {
-        Expr::Slot(_) | Expr::Number(_) | Expr::Named(..) => eval(expr, cells),
-        Expr::Unary(operator, inner, site) => unary(*operator, eval(inner, cells)?, *site),
+        Expr::Unary(operator, inner, site) => unary(*operator, general(inner, cells)?, *site),
         Expr::Binary(operator, parts, site) => {
-            binary(*operator, eval(&parts[0], cells)?, eval(&parts[1], cells)?, *site)
+            binary(*operator, general(&parts[0], cells)?, general(&parts[1], cells)?, *site)
         }
         Expr::And(parts) => {
-            if eval(&parts[0], cells)?.is_yes() {
-                eval(&parts[1], cells)
+            if general(&parts[0], cells)?.is_yes() {
+                general(&parts[1], cells)
             } else {
                 Ok(Number::ZERO)
             }
         }
         Expr::Or(parts) => {
-            if eval(&parts[0], cells)?.is_yes() {
+            if general(&parts[0], cells)?.is_yes() {
                 Ok(Number::ONE)
             } else {
-                eval(&parts[1], cells)
+                general(&parts[1], cells)
             }
         }
-        Expr::If(parts) => eval(&parts[if eval(&parts[0], cells)?.is_yes() { 1 } else { 2 }], cells),
+        Expr::If(parts) => general(&parts[if general(&parts[0], cells)?.is_yes() { 1 } else { 2 }], cells),
         Expr::Otherwise(slot, fallback) => match cells[slot.index()] {
-            Err(fault) if fault.is_absence() => eval(fallback, cells),
+            Err(fault) if fault.is_absence() => general(fallback, cells),
             cell => cell,
         },
         Expr::Within(inner, ranges) => {
-            let number = eval(inner, cells)?;
+            let number = general(inner, cells)?;
             Ok(ranges.iter().any(|range| range.contains(number)).into())
         }
         Expr::Checked(inner, accepts, site) => {
-            let number = eval(inner, cells)?;
+            let number = general(inner, cells)?;
             if accepts.allows(number) { Ok(number) } else { Err(Fault::about(FaultKind::NotAccepted, *site, number)) }
         }
-        Expr::Mapped(inner, mapping) => Ok(mapping.get(eval(inner, cells)?)),
+        Expr::Mapped(inner, mapping) => Ok(mapping.get(general(inner, cells)?)),
         Expr::Shifted(parts, last, site) => {
-            let (from, by) = (eval(&parts[0], cells)?, eval(&parts[1], cells)?);
+            let (from, by) = (general(&parts[0], cells)?, general(&parts[1], cells)?);
             match by.as_whole() {
                 Some(0) => Ok(from),
                 None => Err(Fault::new(FaultKind::FractionalShift, *site)),
@@ -60,12 +59,12 @@ fn eval_branch(expr: &Expr, cells: &[Cell]) -> Cell {
         }
         Expr::Lookup(lookup) => {
             let key = cells[lookup.key.index()]?;
-            eval(&lookup.row(key).ok_or_else(|| Fault::about(FaultKind::NoRow, lookup.site, key))?.value, cells)
+            general(&lookup.row(key).ok_or_else(|| Fault::about(FaultKind::NoRow, lookup.site, key))?.value, cells)
         }
         Expr::Cases(cases, site) => {
             for case in cases {
-                if case.when.as_ref().map_or(Ok(true), |when| eval(when, cells).map(Number::is_yes))? {
-                    return eval(&case.value, cells);
+                if case.when.as_ref().map_or(Ok(true), |when| general(when, cells).map(Number::is_yes))? {
+                    return general(&case.value, cells);
                 }
             }
             Err(Fault::new(FaultKind::NoOutcome, *site))

@@ -10,6 +10,7 @@ mod pool;
 mod scene;
 mod setup;
 mod trace;
+mod whole;
 
 pub use dice::{DiceSource, GivenDice, NoDice, SeededDice};
 pub use eval::eval;

@@ -250,11 +250,13 @@ impl Watcher for Tracer {
             Action::Repeat(_) => "repeat".into(),
             Action::Refuse { .. } | Action::Say { .. } | Action::Probe => "".into(),
         };
-        let is_input = matches!(step.action, Action::Define(id) if plan.value(id).role.is_input());
+        // Each shift and adjustment has a line, and an origin, of its own.
+        let is_unmarked = matches!(step.action, Action::Modify(..))
+            || matches!(step.action, Action::Define(id) if plan.value(id).role.is_input());
         self.name_step(
             name,
             Some(Origin {
-                layer: step.origin.layer.clone().filter(|_| !is_input || !step.origin.replaced.is_empty()),
+                layer: step.origin.layer.clone().filter(|_| !is_unmarked || !step.origin.replaced.is_empty()),
                 ..step.origin.clone()
             }),
         );

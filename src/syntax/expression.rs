@@ -275,6 +275,7 @@ fn check_one_reading(left: &Expression, mark: &Span, level: Level, right: &Expre
     if level == Level::Sum
         && matches!(left.form, Form::Call { .. })
         && left.span.text().to_lowercase().starts_with("roll on")
+        && right.as_number().is_some()
     {
         let (left, mark, right) = sides();
         let help = format!(

@@ -13,6 +13,8 @@ use crate::source::{Source, Span};
 
 pub struct Reader<'a> {
     pub source: &'a std::sync::Arc<Source>,
+    /// How the lines that are not wanted start.
+    pub left_out: &'a [&'a str],
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -33,6 +35,9 @@ impl Reader<'_> {
         let mut statements = Vec::with_capacity(lines.len());
         for line in lines {
             let span = self.source.span(line.range.clone());
+            if self.left_out.iter().any(|start| span.text().starts_with(start)) {
+                continue;
+            }
             if let Some(mistake) = comparison_as_key(&span).filter(|_| context.has_rows()) {
                 self.diagnostics.push(mistake);
                 let mut words = Vec::new();

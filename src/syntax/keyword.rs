@@ -18,6 +18,7 @@ pub enum Context {
     Career,
     Character,
     Example,
+    Wording,
 }
 
 impl Context {
@@ -35,6 +36,7 @@ impl Context {
             Self::Career => "in a career",
             Self::Character => "in a character",
             Self::Example => "in an example",
+            Self::Wording => "in a `wording`",
         }
     }
 
@@ -81,6 +83,7 @@ const EDIT: &[C] = &[C::File, C::Rule, C::Change, C::Talent];
 const DROP: &[C] = &[C::File, C::Rule, C::Change];
 const SHOWN: &[C] = &[C::File, C::Rule, C::Table, C::Change];
 const EXAMPLE: &[C] = &[C::Example];
+const WORDING: &[C] = &[C::Wording];
 const CAREER: &[C] = &[C::Career, C::Change];
 const CHARACTER: &[C] = &[C::Character, C::Change];
 
@@ -126,6 +129,9 @@ keywords! {
     Against "against" name_line EXAMPLE None, "against Watchman";
     Advance "advance" advance_line EXAMPLE None, "advance from Scout to Captain";
     Skills "skills" skills_line CAREER None, "skills Ride, Gossip or Search";
+    Wording "wording" wording_line TOP Some(C::Wording), "wording { phrase \"{difficulty} by {margin}\" }";
+    Label "label" label_line WORDING None, "label attribute \"Related Attribute\"";
+    Phrase "phrase" phrase_line WORDING None, "phrase \"{needed} or more for {difficulty}\"";
     Has "has" names_line CHARACTER None, "has \"Keen Senses\", Rope";
     Careers "careers" names_line CHARACTER None, "careers Scout, Captain";
 }

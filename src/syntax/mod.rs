@@ -22,6 +22,15 @@ use grammar::Rule;
 
 /// Always gives a tree: a line that cannot be read stays in it as `Kind::Broken`.
 pub fn parse_file(source: &Arc<Source>) -> (tree::File, Vec<Diagnostic>) {
+    parse(source, &[])
+}
+
+/// Leaves out the blocks that no plan is made from.
+pub fn parse_rules_only(source: &Arc<Source>) -> (tree::File, Vec<Diagnostic>) {
+    parse(source, &["example ", "wording "])
+}
+
+fn parse(source: &Arc<Source>, left_out: &[&str]) -> (tree::File, Vec<Diagnostic>) {
     if source.text().starts_with("{\\rtf") {
         let mistake = Diagnostic::error(Code::Unreadable, "This file is saved as rich text.")
             .at(&source.span(0..5), "formatting codes");
@@ -32,7 +41,7 @@ pub fn parse_file(source: &Arc<Source>) -> (tree::File, Vec<Diagnostic>) {
         );
     }
     let outline = outline::outline(source.text());
-    let mut reader = file::Reader { source, diagnostics: Vec::new() };
+    let mut reader = file::Reader { source, left_out, diagnostics: Vec::new() };
     let lines = blocks::nest(source, &outline.pieces, &mut reader.diagnostics);
     let statements = reader.block(&lines, Context::File);
     let comments = outline.comments.into_iter().map(|range| source.span(range)).collect();

@@ -5,7 +5,8 @@ use super::grammar::{self, Node, Nodes, Parsed, Rule};
 use super::keyword::Keyword;
 use super::row::{face, keys, literal, placement};
 use super::tree::{
-    Assignment, Claim, Expression, Input, InputType, Kind, Message, Outcome, Piece, Removal, Speciality, Targets, Text,
+    Assignment, Claim, Expression, Input, InputType, Kind, Literal, Message, Outcome, Piece, Removal, Speciality,
+    Targets, Text,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::name::Name;
@@ -51,10 +52,21 @@ pub fn statement(keyword: Keyword, line: &Span, rest: &Span) -> Parsed<Kind> {
         K::Refuse => Kind::Refuse(message(parts)?),
         K::Say => Kind::Say(message(parts)?),
         K::Outcome => Kind::Outcome(outcome(parts)?),
-        K::Given => Kind::Given(each(parts, |given| {
-            let mut parts = given.children();
-            Ok((parts.one().name()?, literal(parts.second())?))
-        })?),
+        K::Given => Kind::Given(each(parts, given)?),
+        K::Wording => Kind::Wording(parts.names()?.pop()),
+        K::Label => {
+            let kind = parts.one();
+            Kind::Label(
+                Name::new(kind.text(), kind.span()),
+                parts.map(|text| Name::new(&text.words(), text.span())).collect(),
+            )
+        }
+        K::Phrase => {
+            let phrases =
+                std::iter::from_fn(|| parts.eat(Rule::text)).map(|text| text.name()).collect::<Parsed<_>>()?;
+            parts.eat(Rule::kw_means);
+            Kind::Phrases(phrases, each(parts, given)?)
+        }
         K::Dice => Kind::Dice(each(parts, face)?),
         K::Expect => Kind::Expect(each(parts, claim)?),
         K::Misprint => Kind::Misprint(each(parts, claim)?),
@@ -68,6 +80,11 @@ pub fn statement(keyword: Keyword, line: &Span, rest: &Span) -> Parsed<Kind> {
         K::Has => Kind::Has(parts.names()?),
         K::Careers => Kind::Careers(parts.names()?),
     })
+}
+
+fn given(node: Node) -> Parsed<(Name, Literal)> {
+    let mut parts = node.children();
+    Ok((parts.one().name()?, literal(parts.second())?))
 }
 
 fn each<T>(parts: Nodes, read: impl Fn(Node) -> Parsed<T>) -> Parsed<Vec<T>> {

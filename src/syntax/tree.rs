@@ -96,6 +96,12 @@ pub enum Kind {
     Has(Vec<Name>),
     Careers(Vec<Name>),
 
+    /// With the rule that its phrases are about, if it names one.
+    Wording(Option<Name>),
+    Label(Name, Vec<Name>),
+    /// With what each of them gives besides its holes.
+    Phrases(Vec<Name>, Vec<(Name, Literal)>),
+
     Row(Row),
     Face(Face),
 }

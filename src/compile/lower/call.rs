@@ -22,7 +22,7 @@ impl<'l> Lowerer<'l> {
         members: Option<Expr>,
         span: &Span,
     ) -> Checked<CallId> {
-        if self.compiler.find_rule(name).is_err()
+        if self.compiler.rule(name).is_none()
             && !arguments.is_empty()
             && arguments.iter().all(|argument| argument.name.is_none())
         {

@@ -230,7 +230,7 @@ impl<'l> Lowerer<'l> {
             let is_new = |name: &Name| {
                 name.span.text() != &*name.text
                     && self.kinds.offering(&name.key).next().is_none()
-                    && self.compiler.find_rule(name).is_err()
+                    && self.compiler.rule(name).is_none()
             };
             self.is_loose_name(leaf) && leaf.as_name().is_some_and(is_new)
         };

@@ -65,11 +65,7 @@ impl<'l> Lowerer<'l> {
         }
         let die = self.kinds.die(&name.key);
         let rule = self.catalog.find(Space::Rule, &name.key).or_else(|| {
-            self.compiler
-                .find_rule(name)
-                .ok()
-                .filter(|_| entry.is_none() && name.text.contains('('))
-                .map(|rule| rule.id)
+            self.compiler.rule(name).filter(|_| entry.is_none() && name.text.contains('(')).map(|rule| rule.id)
         });
         // `roll weather = Weather` means the table, not the value itself.
         if let Some(entry) = entry.filter(|_| entry != self.unit.defines || (die.is_none() && rule.is_none())) {

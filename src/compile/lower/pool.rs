@@ -112,7 +112,7 @@ impl<'l> Lowerer<'l> {
         if let (Some(kind), Form::Name(_)) = (self.kinds.die(&name.key), &of.bare().form) {
             return self.throw(count?, Sides::Fixed(kind), span);
         }
-        if matches!(of.bare().form, Form::Name(_)) && self.compiler.find_rule(name).is_err() {
+        if matches!(of.bare().form, Form::Name(_)) && self.compiler.rule(name).is_none() {
             let names = [Space::Type, Space::Rule]
                 .into_iter()
                 .flat_map(|space| self.catalog.all(space))

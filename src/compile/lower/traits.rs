@@ -39,7 +39,7 @@ impl<'l> Lowerer<'l> {
             self.subject.rank.clone().map(Reads::Rank)
         } else if name.is("attribute") {
             self.subject.attribute.clone().map(Reads::Score)
-        } else if let Ok(skill) = self.compiler.find_rule(name) {
+        } else if let Some(skill) = self.compiler.rule(name) {
             Some(Reads::Rank(self.compiler.name_of(&skill).key))
         } else {
             return Err(self.catalog.mistakes.unknown(name, || self.no_score(whose, name)));

@@ -67,6 +67,13 @@ fn cost(first: usize, second: usize) -> usize {
 
 /// The sum of polynomials, each moved along and scaled.
 pub fn mix(terms: &[(&Poly, i64, &UBig)], budget: &mut Budget) -> Worked<Poly> {
+    // Often every term is a single weight, and all for one number.
+    let single =
+        |&(poly, shift, _): &(&Poly, i64, &UBig)| if let [(at, _)] = poly[..] { Some(at + shift) } else { None };
+    if let Some(at) = terms.first().and_then(single).filter(|&at| terms.iter().all(|term| single(term) == Some(at))) {
+        budget.spend(terms.len(), cost(words(&terms[0].0[0].1), words(terms[0].2)))?;
+        return Ok(vec![(at, terms.iter().map(|&(poly, _, scale)| &poly[0].1 * scale).sum())]);
+    }
     let (mut low, mut high, mut count, mut size) = (i64::MAX, i64::MIN, 0, 0);
     for &(poly, shift, scale) in terms {
         let Some((first, last)) = poly.first().zip(poly.last()) else { continue };

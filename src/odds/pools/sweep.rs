@@ -299,13 +299,18 @@ impl Sweeper<'_> {
                 }
                 budget.hold(moves.len(), 200 + 8 * self.size)?;
             }
-            moves.sort_by_key(|&(target, ..)| target);
+            let mut order: Vec<(u32, u32)> = moves.iter().zip(0..).map(|(one, at)| (one.0 as u32, at)).collect();
+            order.sort_unstable_by_key(|&(target, _)| target);
             let mut targets: Vec<_> = targets.into_iter().collect();
             targets.sort_unstable_by_key(|&(_, target)| target);
             let (mut next, mut held, mut terms) = (States::new(), 0, Vec::new());
-            for (((registers, is_settled), _), moves) in targets.into_iter().zip(moves.chunk_by(|a, b| a.0 == b.0)) {
+            for (((registers, is_settled), _), own) in targets.into_iter().zip(order.chunk_by(|a, b| a.0 == b.0)) {
                 terms.clear();
-                terms.extend(moves.iter().map(|(_, source, shift, weight)| (&states[*source].1, *shift, weight)));
+                terms.extend(
+                    own.iter()
+                        .map(|&(_, at)| &moves[at as usize])
+                        .map(|(_, source, shift, weight)| (&states[*source].1, *shift, weight)),
+                );
                 let mut poly = poly::mix(&terms, budget)?;
                 if self.least > 0 {
                     let to_come = to_come(&mut rests, &registers);

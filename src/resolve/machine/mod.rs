@@ -261,9 +261,21 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
         Ok(())
     }
 
+    /// Runs one operation. The error is `None` if a rule that it calls refuses.
+    pub fn any_op(
+        &mut self,
+        plan: &Plan,
+        op: &Op,
+        frame: &mut Frame,
+        players: Players,
+    ) -> Result<(), Option<Diagnostic>> {
+        self.ops(plan, std::slice::from_ref(op), frame, players)
+            .map_err(|stop| if let Stop::Failed(failure) = stop { Some(failure) } else { None })
+    }
+
     /// Runs one operation other than a call.
     #[inline]
-    pub fn op(&mut self, plan: &Plan, op: &Op, frame: &mut Frame) -> Result<(), Diagnostic> {
+    fn op(&mut self, plan: &Plan, op: &Op, frame: &mut Frame) -> Result<(), Diagnostic> {
         match op {
             Op::Set { slot, to } => frame.cells[slot.index()] = eval(to, &frame.cells),
             Op::Ask { slot, pool, question, site } => {

@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::subject::Sets;
+use super::{Done, Output};
+use crate::compile::Compiler;
+use crate::proof::{self, Wording};
+use crate::report;
+use crate::text::Document;
+
+#[derive(Args)]
+pub struct Proof {
+    /// The rulebook: plain text, Markdown, HTML, DOCX or PDF
+    #[arg(required = true, value_name = "TEXT")]
+    texts: Vec<PathBuf>,
+    #[command(flatten)]
+    sets: Sets,
+    /// List the numbers in examples and tables that were not understood
+    #[arg(long)]
+    unread: bool,
+}
+
+impl Proof {
+    pub fn run(self, output: Output) -> Done {
+        let rules = self.sets.load()?;
+        let compiler = Compiler::new(&rules.stack);
+        let (wording, mistakes) = (Wording::new(&compiler), compiler.take_mistakes());
+        if !mistakes.is_empty() {
+            return Err(mistakes.into());
+        }
+        let mut proof = proof::Proof::default();
+        for path in &self.texts {
+            proof.read(&Document::read(path)?, &compiler, &wording);
+        }
+        output.verdict(&proof, &proof.diagnostics, || report::proof(&proof, self.unread))
+    }
+}

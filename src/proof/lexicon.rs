@@ -1,0 +1,137 @@
+//! The names that a text can use: those of the rules, and the labels of a wording.
+
+use rustc_hash::FxHashMap;
+
+use crate::name::{Key, Name};
+use crate::number::Number;
+use crate::text::{Token, words_of};
+
+/// Names of one or more words, by their first word.
+#[derive(Default)]
+pub struct Names(FxHashMap<Box<str>, Vec<(Vec<Box<str>>, Name)>>);
+
+impl Names {
+    pub fn add(&mut self, name: &Name) {
+        let words = words_of(&name.text);
+        let Some(first) = words.first() else { return };
+        let known = self.0.entry(first.clone()).or_default();
+        if known.iter().all(|(other, _)| *other != words) {
+            known.push((words, name.clone()));
+        }
+    }
+
+    /// The longest name that `tokens` start with, and how many of them it takes.
+    pub fn longest(&self, tokens: &[Token]) -> Option<(usize, &Name)> {
+        let is_there = |words: &[Box<str>]| {
+            words.len() <= tokens.len() && words.iter().zip(tokens).all(|(word, token)| *word == token.key)
+        };
+        self.0
+            .get(&tokens.first()?.key)?
+            .iter()
+            .filter(|(words, _)| is_there(words))
+            .map(|(words, name)| (words.len(), name))
+            .max_by_key(|&(length, _)| length)
+    }
+
+    pub fn exactly(&self, tokens: &[Token]) -> Option<&Name> {
+        self.longest(tokens).filter(|&(length, _)| length == tokens.len()).map(|(_, name)| name)
+    }
+
+    /// The first name anywhere in `tokens`, and where it is.
+    pub fn find(&self, tokens: &[Token]) -> Option<(std::ops::Range<usize>, &Name)> {
+        (0..tokens.len()).find_map(|at| self.longest(&tokens[at..]).map(|(length, name)| (at..at + length, name)))
+    }
+}
+
+/// The kinds of `label` line.
+pub const LABELS: [&str; 11] = [
+    "attribute",
+    "requires",
+    "nothing",
+    "example",
+    "table",
+    "difficulty",
+    "modifier",
+    "pronoun",
+    "nobody",
+    "and",
+    "numbers",
+];
+
+#[derive(Default)]
+pub struct Lexicon {
+    pub attribute_labels: Names,
+    pub requirement_labels: Names,
+    pub nothing: Names,
+    pub example_labels: Names,
+    pub table_promises: Names,
+    pub difficulty_columns: Names,
+    pub modifier_columns: Names,
+    pub pronouns: Names,
+    nobody: Names,
+    pub joining: Vec<Box<str>>,
+    numbers: FxHashMap<Box<str>, Number>,
+
+    pub steps: Names,
+    pub rules: Names,
+    /// Each rule by its letters alone, since small capitals often come out with spaces in them.
+    pub headings: FxHashMap<String, Key>,
+    pub attributes: Names,
+    pub values: Names,
+    /// The steps or choices of each input and value that has them.
+    pub options: FxHashMap<Key, Names>,
+}
+
+pub fn letters<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+    words.into_iter().flat_map(str::chars).filter(|c| c.is_alphanumeric()).collect()
+}
+
+impl Lexicon {
+    /// False if there is no such kind of label.
+    pub fn label(&mut self, kind: &str, words: &[Name]) -> bool {
+        let keys = || words.iter().flat_map(|word| words_of(&word.text));
+        let names = match kind {
+            "attribute" => &mut self.attribute_labels,
+            "requires" => &mut self.requirement_labels,
+            "nothing" => &mut self.nothing,
+            "example" => &mut self.example_labels,
+            "table" => &mut self.table_promises,
+            "difficulty" => &mut self.difficulty_columns,
+            "modifier" => &mut self.modifier_columns,
+            "pronoun" => &mut self.pronouns,
+            "nobody" => &mut self.nobody,
+            _ => {
+                self.joining.extend(keys().filter(|_| kind == "and"));
+                self.numbers.extend(
+                    keys().enumerate().map(|(number, word)| (word, number.into())).filter(|_| kind == "numbers"),
+                );
+                return LABELS.contains(&kind);
+            }
+        };
+        words.iter().for_each(|word| names.add(word));
+        true
+    }
+
+    pub fn add_rule(&mut self, name: &Name) {
+        self.rules.add(name);
+        self.headings.insert(letters([name.key.as_str()]), name.key.clone());
+    }
+
+    pub fn rule_headed(&self, heading: &[Token]) -> Option<&Key> {
+        self.headings.get(&letters(heading.iter().take_while(|token| !token.is("(")).map(|token| &*token.key)))
+    }
+
+    /// Gives number words their values.
+    pub fn spell(&self, tokens: &mut [Token]) {
+        tokens
+            .iter_mut()
+            .filter(|token| token.is_word())
+            .for_each(|token| token.number = self.numbers.get(&token.key).copied());
+    }
+
+    pub fn is_nobody(&self, tokens: &[Token]) -> bool {
+        [&self.nobody, &self.pronouns, &self.steps, &self.rules, &self.attributes, &self.values, &self.example_labels]
+            .iter()
+            .any(|names| names.longest(tokens).is_some())
+    }
+}

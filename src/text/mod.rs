@@ -1,0 +1,183 @@
+//! Reads a rulebook in any of its formats as blocks of words that remember where they came from.
+//! It knows nothing of rules.
+
+mod docx;
+mod html;
+mod markdown;
+mod pdf;
+mod token;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use token::{Token, words_of};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::load::{read_bytes, read_text};
+use crate::source::Source;
+
+pub struct Document {
+    /// The author's own file or, for a format that is not text, the text taken from it.
+    pub source: Arc<Source>,
+    pub blocks: Vec<Block>,
+}
+
+pub enum Block {
+    Heading(u8, Passage),
+    Paragraph(Passage),
+    /// Lines with no markup, in which headings and tables have yet to be found.
+    Lines(Passage),
+    Table(Vec<Vec<Passage>>),
+}
+
+/// Text without its markup.
+#[derive(Default)]
+pub struct Passage {
+    text: String,
+    /// Where each run of the text starts, there and in the source.
+    runs: Vec<(u32, u32)>,
+}
+
+impl Passage {
+    fn verbatim(source: &str, range: Range<usize>) -> Self {
+        Self { text: source[range.clone()].to_owned(), runs: vec![(0, range.start as u32)] }
+    }
+
+    /// Adds `text`, which `range` of the source spells with escapes or entities.
+    fn push(&mut self, text: &str, source: &str, range: Range<usize>) {
+        let mut at = range.start;
+        let is_verbatim = source.get(range.clone()) == Some(text);
+        for run in text.split_inclusive(|c: char| !is_verbatim && !c.is_ascii_alphanumeric()) {
+            let word = run.trim_end_matches(|c: char| !is_verbatim && !c.is_ascii_alphanumeric());
+            let found = source
+                .get(at..range.end)
+                .and_then(|rest| rest.get(..rest.floor_char_boundary(word.len() + 40))?.find(word));
+            self.runs.push((self.text.len() as u32, (at + found.unwrap_or(0)) as u32));
+            self.text += run;
+            at += found.map_or(0, |found| found + word.len());
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    fn in_source(&self, offset: usize, source: &str) -> usize {
+        let (start, place) =
+            self.runs[self.runs.partition_point(|&(start, _)| start as usize <= offset).saturating_sub(1)];
+        source.floor_char_boundary(place as usize + offset - start as usize)
+    }
+}
+
+/// Builds blocks from the events of a markup format.
+#[derive(Default)]
+struct Builder {
+    blocks: Vec<Block>,
+    passage: Passage,
+    heading: Option<u8>,
+    rows: Vec<Vec<Passage>>,
+    in_cell: bool,
+}
+
+impl Builder {
+    fn space(&mut self, mark: char) {
+        if !self.passage.text.is_empty() {
+            self.passage.text.push(mark);
+        }
+    }
+
+    fn end_block(&mut self) {
+        if self.in_cell {
+            return self.space(' ');
+        }
+        let (passage, heading) = (std::mem::take(&mut self.passage), self.heading.take());
+        if !passage.is_blank() {
+            self.blocks.push(if let Some(level) = heading {
+                Block::Heading(level, passage)
+            } else {
+                Block::Paragraph(passage)
+            });
+        }
+    }
+
+    fn start_heading(&mut self, level: u8) {
+        self.end_block();
+        self.heading = Some(level).filter(|_| !self.in_cell);
+    }
+
+    fn start_row(&mut self) {
+        self.end_cell();
+        self.end_block();
+        self.rows.push(Vec::new());
+    }
+
+    fn start_cell(&mut self) {
+        self.end_cell();
+        self.end_block();
+        self.in_cell = !self.rows.is_empty();
+    }
+
+    fn end_cell(&mut self) {
+        if let Some(row) = self.rows.last_mut().filter(|_| std::mem::take(&mut self.in_cell)) {
+            row.push(std::mem::take(&mut self.passage));
+        }
+    }
+
+    fn end_table(&mut self) {
+        self.end_cell();
+        self.blocks.extend((!self.rows.is_empty()).then(|| Block::Table(std::mem::take(&mut self.rows))));
+    }
+
+    fn finish(mut self) -> Vec<Block> {
+        self.end_table();
+        self.end_block();
+        self.blocks
+    }
+}
+
+fn damaged(path: &Path, format: &str) -> Diagnostic {
+    Diagnostic::request(
+        Code::Unreadable,
+        format!("`{}` cannot be read as {format}. It may be damaged or locked with a password.", path.display()),
+    )
+    .help("Export it again, or save its text as a `.txt` file.")
+}
+
+impl Document {
+    /// The format goes by the file's ending.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let bytes = || read_bytes(path, limits::TEXT_BYTES);
+        let marked_up = |read: fn(&str) -> Vec<Block>| {
+            read_text(path, limits::TEXT_BYTES).map(|source| Self { blocks: read(source.text()), source })
+        };
+        let document = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "pdf" => pdf::read(path, &bytes()?)?,
+            "docx" => docx::read(path, &bytes()?)?,
+            "md" | "markdown" => marked_up(markdown::blocks)?,
+            "html" | "htm" | "xhtml" => marked_up(html::blocks)?,
+            ending @ ("doc" | "odt" | "rtf" | "pages" | "epub") => {
+                let mistake = Diagnostic::request(
+                    Code::Unreadable,
+                    format!("`{}` is a .{ending} file, which cannot be read.", path.display()),
+                );
+                return Err(mistake.help("Save it as DOCX, PDF, HTML, Markdown or plain text."));
+            }
+            _ => marked_up(plain_blocks)?,
+        };
+        if document.blocks.is_empty() {
+            let mistake = Diagnostic::request(Code::Unreadable, format!("There is no text in `{}`.", path.display()));
+            return Err(mistake.help("If its pages are pictures, run it through text recognition (OCR) first."));
+        }
+        Ok(document)
+    }
+}
+
+fn plain_blocks(text: &str) -> Vec<Block> {
+    Some(Passage::verbatim(text, 0..text.len()))
+        .filter(|passage| !passage.is_blank())
+        .map(Block::Lines)
+        .into_iter()
+        .collect()
+}
