@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Code, Diagnostic, list};
+use crate::limits;
 use crate::name::{Key, Text};
 use crate::number::Number;
 use crate::odds::{Fraction, Joint, Odds, Reducer, Sampling, ratio, sample};
@@ -18,7 +19,11 @@ use crate::roll::{Shown, as_map};
 const Z: f64 = 1.959_963_984_540_054;
 
 pub enum Method<'a> {
-    Exact { effort: u64 },
+    Exact {
+        effort: u64,
+    },
+    /// Exact, for one of many questions that nobody asked one by one.
+    Quick,
     Sampled(Sampling<'a>),
 }
 
@@ -169,7 +174,11 @@ impl<'p> Asked<'p> {
     pub fn chances(&self, axes: &[Axis], players: Players, method: &Method) -> Result<Chances, Diagnostic> {
         let plan = self.plan;
         let slots: Vec<Slot> = self.outcome.map(|outcome| outcome.place.slot).into_iter().chain(self.of).collect();
-        let mut odds = Odds::new(plan, slots.clone(), if let Method::Exact { effort } = method { *effort } else { 1 });
+        let mut odds = if let Method::Exact { effort } = method {
+            Odds::new(plan, slots.clone(), *effort)
+        } else {
+            Odds::within(plan, slots.clone(), limits::QUICK_WORK)
+        };
         let sampling = if let Method::Sampled(sampling) = method { Some(*sampling) } else { None };
         let count: usize = axes.iter().map(|axis| axis.readings.len()).product();
         let mut rows = Vec::with_capacity(count);

@@ -8,8 +8,9 @@ use serde::Serialize;
 use crate::chances::shown_input;
 use crate::compile::{Compiler, Id, Space};
 use crate::describe::{self, Description};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::examples::examples_of;
+use crate::limits;
 use crate::name::{Key, Text};
 use crate::number::Number;
 use crate::odds::{Joint, Odds, ratio};
@@ -21,7 +22,7 @@ use crate::source::Span;
 use crate::survey::{Setting, Survey, required_inputs};
 
 /// The sets of inputs tried for each rule, before those that vary an optional input.
-const SETTINGS: usize = 200;
+const SETTINGS: usize = 500;
 /// A smaller change is only the unresolved chance of open-ended dice.
 const NOTICED: f64 = 1e-9;
 
@@ -257,7 +258,11 @@ fn largest_effect(plans: [&Plan; 2], pairs: &[(Setting, Setting)]) -> Result<Opt
     for value in [None].into_iter().chain(values.into_iter().rev().take(6).map(Some)) {
         let ids = plans.map(|plan| value.map_or(plan.outcome, |key| plan.find(key.as_str())));
         let mut odds = [0, 1].map(|side| {
-            Odds::new(plans[side], ids[side].iter().map(|&id| plans[side].value(id).place.slot).collect(), 1)
+            Odds::within(
+                plans[side],
+                ids[side].iter().map(|&id| plans[side].value(id).place.slot).collect(),
+                limits::QUICK_WORK,
+            )
         });
         let (mut largest, mut changed, mut tried, mut failure): (Option<Effect>, _, _, _) = (None, 0, 0, None);
         for (old, new) in pairs {
@@ -267,7 +272,8 @@ fn largest_effect(plans: [&Plan; 2], pairs: &[(Setting, Setting)]) -> Result<Opt
             });
             let (before, after) = match before.and_then(|before| Ok((before, after?))) {
                 Ok(both) => both,
-                Err(mistake) if mistake.0.code == crate::diagnostic::Code::Limit => return Err(mistake),
+                Err(mistake) if mistake.0.code == Code::Limit && largest.is_none() => return Err(mistake),
+                Err(mistake) if mistake.0.code == Code::Limit => break,
                 Err(mistake) => {
                     failure = Some(mistake);
                     continue;

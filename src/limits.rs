@@ -26,6 +26,8 @@ pub const LISTED: usize = 60;
 pub const DIAGNOSTICS_DRAWN: usize = 100;
 /// Steps of work for one question about odds.
 pub const ODDS_WORK: u64 = 1_000_000_000;
+/// The same for each rule of a `diff` or a `book`.
+pub const QUICK_WORK: u64 = 60_000_000;
 /// The size of any one table. A few are held at once.
 pub const ODDS_BYTES: u64 = 200 << 20;
 /// The most chance that open-ended dice may leave unresolved.

@@ -124,12 +124,18 @@ impl Book {
                 notes(|kind| if let Kind::Ruling(text) = kind { Some(text) } else { None }),
             ));
         }
-        front.push(Part::Fields(
-            Some(("The attributes", list(catalog.all(Space::Attribute).map(|(_, attribute)| attribute.name), "and")))
+        front.insert(
+            1,
+            Part::Fields(
+                Some((
+                    "The attributes",
+                    list(catalog.all(Space::Attribute).map(|(_, attribute)| attribute.name), "and"),
+                ))
                 .filter(|(_, all)| !all.is_empty())
                 .into_iter()
                 .collect(),
-        ));
+            ),
+        );
         front.retain(Part::has_content);
         let chapters = CHAPTERS.iter().map(chapter).filter(|chapter| !chapter.entries.is_empty()).collect();
         // An example that a house rule has broken is left out, and that is no mistake of the book's.
@@ -338,7 +344,7 @@ fn odds(people: &People, id: Id, plan: &Plan) -> Option<Chances> {
     };
     let needed: Vec<Axis> = fixed.iter().filter(|axis| !can_do_without(axis)).cloned().collect();
     axes.extend(needed);
-    let chances = |axes: &[Axis]| asked.chances(axes, Players::default(), &Method::Exact { effort: 1 }).ok();
+    let chances = |axes: &[Axis]| asked.chances(axes, Players::default(), &Method::Quick).ok();
     let wide = chances(&axes)?;
     // Past the rank at which nothing changes any more, there is nothing to show.
     let Some(first) = axes.first_mut().filter(|axis| is_number(&&**axis)) else { return Some(wide) };

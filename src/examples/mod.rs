@@ -139,11 +139,15 @@ impl<'a> Example<'a> {
         self.judge(people).filter(|verdict| verdict.failures.is_empty() && self.advance.is_none())?;
         let ready = self.ready(people).ok()?;
         let (plan, setup) = (&ready.compiled.plan, self.setup(&ready, people.compiler).ok()?);
-        let run = self
+        let mut run = self
             .dice
             .as_ref()
             .map_or_else(|| Run::from_facts(plan, &setup), |faces| Run::with_faces(plan, &setup, faces))
             .ok()?;
+        // A book's reader has no files, so a house rule is marked by its name alone.
+        for line in &mut run.tracer.lines {
+            line.text.extend(line.origin.take().and_then(|origin| origin.layer).map(|layer| format!(" [{layer}]")));
+        }
         let (working, roll) = (run.tracer.as_text(), run.report(plan, None));
         let chances = self.claims.iter().filter_map(|(claim, is_misprint)| match claim {
             Claim::Chance { of, printed, .. } if !is_misprint => {

@@ -12,6 +12,7 @@ pub type Worked<T> = Result<T, Diagnostic>;
 pub struct Budget {
     /// How many times the usual limit is allowed.
     effort: u64,
+    pub steps: u64,
     spent: u64,
     /// The chance below which an open-ended roll is followed no further.
     pub negligible: f64,
@@ -24,14 +25,19 @@ pub fn words(weight: &UBig) -> usize {
 
 impl Budget {
     pub fn new(effort: u64) -> Self {
-        Self { effort, spent: 0, negligible: limits::UNRESOLVED / 100.0 }
+        Self {
+            effort,
+            steps: limits::ODDS_WORK.saturating_mul(effort),
+            spent: 0,
+            negligible: limits::UNRESOLVED / 100.0,
+        }
     }
 
     /// Counts `count` things of `each` steps, before they are done.
     #[inline]
     pub fn spend(&mut self, count: usize, each: usize) -> Worked<()> {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(each as u64));
-        if self.spent > limits::ODDS_WORK.saturating_mul(self.effort) { Err(self.refusal("work")) } else { Ok(()) }
+        if self.spent > self.steps { Err(self.refusal("work")) } else { Ok(()) }
     }
 
     /// Checks that `count` things of `bytes` each may be held at once.

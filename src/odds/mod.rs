@@ -75,6 +75,13 @@ impl<'p> Odds<'p> {
         }
     }
 
+    /// With a smaller limit on work than the usual one.
+    pub fn within(plan: &'p Plan, asked: Vec<Slot>, steps: u64) -> Self {
+        let mut odds = Self::new(plan, asked, 1);
+        odds.engine.budget.steps = steps;
+        odds
+    }
+
     /// Counts the work and memory of writing a result out as fractions.
     pub fn report(&mut self, joint: &Joint) -> Result<(), Diagnostic> {
         let size = budget::words(&joint.table.denominator);

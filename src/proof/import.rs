@@ -306,7 +306,11 @@ impl Drafter<'_> {
         for example in section
             .paragraphs
             .iter()
-            .filter(|paragraph| paragraph.is_example && self.entry.is_some())
+            .filter(|paragraph| {
+                paragraph.is_example
+                    && self.entry.is_some()
+                    && paragraph.words.iter().any(|token| token.figure().is_some())
+            })
             .collect::<Vec<_>>()
         {
             self.todo(&example.words[0].span, "write this worked example as an `example`.");

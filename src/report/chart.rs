@@ -260,8 +260,9 @@ impl Picture {
 
         let mut places: Vec<f64> = self.xs.iter().map(|(_, place)| *place).collect();
         places.sort_by(f64::total_cmp);
-        let gap =
-            places.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(1.0);
+        // The last band of a long distribution may be a short one, so its gap does not count.
+        let gaps = places.windows(2).take(places.len().saturating_sub(2).max(10)).map(|pair| pair[1] - pair[0]);
+        let gap = gaps.filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(1.0);
         let is_named = self.xs.iter().any(|(label, _)| label.starts_with(|c: char| c != '-' && !c.is_ascii_digit()));
         let margin = if self.has_bars || is_named { gap * 0.6 } else { 0.0 };
         let (low, high) = (places.first().unwrap_or(&0.0) - margin, places.last().unwrap_or(&1.0) + margin);
