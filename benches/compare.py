@@ -1,6 +1,6 @@
 """Measures rulesmith beside other tools and against itself, and prints Markdown tables.
 
-Usage: python3 benches/compare.py [odds] [sums] [rivals] [loading] [proof]
+Usage: python3 benches/compare.py [odds] [sums] [rivals] [loading] [proof] [editor]
 Needs `pip install icepool`. Each figure is the best of several runs made in turn.
 """
 
@@ -172,7 +172,48 @@ def loading() -> None:
         compare("A `roll` under 1 and under 20 house rules", [*hide, houses[0]], [*hide, *houses], 200)
 
 
-PARTS: dict[str, Callable[[], None]] = {"odds": odds, "sums": sums, "rivals": rivals, "loading": loading}
+def proof() -> None:
+    heading("Comparison", "First, ms", "Second, ms", "Ratio", "Second, MB")
+    page = (HERE.parent / "tests/pages/soterion.txt").read_text()
+    with tempfile.TemporaryDirectory() as folder:
+        copies = 50_000 // len(page)
+        short, long = (["proof", saved(folder, f"{n}.txt", page * n), "-r", "soterion", "--json"] for n in (copies, 10 * copies))
+        compare("`proof` of 0.05 and of 0.5 MB, all of it skill entries", short, long, 5)
+
+
+def editor() -> None:
+    heading("Set", "`check`, ms", "An edit, ms", "MB after 100 edits", "After 1,100")
+    with tempfile.TemporaryDirectory() as folder:
+        path = saved(folder, "many.rules", skills(100))
+        server = subprocess.Popen([RULESMITH, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+        def send(message: dict[str, object], is_answered: bool = True) -> float:
+            assert server.stdin and server.stdout
+            body, start = json.dumps({"jsonrpc": "2.0", **message}).encode(), time.perf_counter()
+            server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            server.stdin.flush()
+            if is_answered:
+                server.stdout.read(int(server.stdout.readline().split(b":")[1]) + 2)
+            return time.perf_counter() - start
+
+        def edit(at: int) -> float:
+            change = {"textDocument": {"uri": Path(path).as_uri()}, "contentChanges": [{"text": f"{skills(100)}# {at}"}]}
+            return send({"method": "textDocument/didChange", "params": change})
+
+        def resident() -> float:
+            return int(run(["ps", "-o", "rss=", "-p", str(server.pid)]).output) / 1000
+
+        send({"id": 1, "method": "initialize", "params": {"capabilities": {}}})
+        send({"method": "initialized", "params": {}}, is_answered=False)
+        best, early = min(edit(at) for at in range(100)), resident()
+        for at in range(1000):
+            edit(at)
+        (check,) = in_turn([RULESMITH, "check", path], times=100)
+        row("100 skills on `soterion`", check.seconds * 1e3, best * 1e3, early, resident())
+        server.kill()
+
+
+PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (odds, sums, rivals, loading, proof, editor)}
 
 if __name__ == "__main__":
     run(["cargo", "build", "-q", "--release"])

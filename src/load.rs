@@ -31,6 +31,9 @@ pub struct Loader {
     path: Vec<Vec<PathBuf>>,
     /// Set to pass over the examples and wording of shipped sets, which no roll reads.
     is_lean: bool,
+    /// Text to read in place of what is on disk, by whole path.
+    unsaved: FxHashMap<PathBuf, String>,
+    pub files_read: Vec<PathBuf>,
     /// Mistakes in the files that were read. A set that has some is still given, as far as it goes.
     pub mistakes: Vec<Diagnostic>,
 }
@@ -98,6 +101,10 @@ fn header(file: &File) -> Option<(&Name, &[Name])> {
 }
 
 impl Loader {
+    pub fn with_unsaved(unsaved: FxHashMap<PathBuf, String>) -> Self {
+        Self { unsaved, ..Self::default() }
+    }
+
     pub fn lean() -> Self {
         Self { is_lean: true, ..Self::default() }
     }
@@ -164,11 +171,12 @@ impl Loader {
         }
         let mut files = Vec::new();
         for (path, identity) in paths.iter().zip(identities) {
-            files.push(self.parse(
-                &read_text(path, limits::RULE_FILE_BYTES)?,
-                identity,
-                path.parent().map(Path::to_owned),
-            ));
+            self.files_read.push(path.clone());
+            let source = self
+                .unsaved
+                .get(&identity)
+                .map_or_else(|| read_text(path, limits::RULE_FILE_BYTES), |text| Ok(Source::new(shown(path), text)))?;
+            files.push(self.parse(&source, identity, path.parent().map(Path::to_owned)));
         }
         let mut titles: Vec<Key> =
             files.iter().filter_map(|read| header(&read.file)).map(|(title, _)| title.key.clone()).collect();

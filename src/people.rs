@@ -151,6 +151,7 @@ impl<'c, 'a> People<'c, 'a> {
     /// A character may have anything, but a name one slip away from a talent is that slip.
     fn possession(&self, name: &Name) -> Key {
         let catalog = &self.compiler.catalog;
+        catalog.link_declared(name, Space::Talent);
         let talents = catalog.all(Space::Talent).map(|(_, talent)| &*talent.name.text);
         let is_slip =
             |near: &str| strsim::osa_distance(Key::new(near).as_str(), name.key.as_str()) <= 1 + name.text.len() / 8;
@@ -165,6 +166,7 @@ impl<'c, 'a> People<'c, 'a> {
     fn score_name(&self, name: &Name, line: Line) -> Option<Key> {
         let catalog = &self.compiler.catalog;
         if catalog.find_even_removed(Space::Attribute, &name.key).is_some() {
+            catalog.link_declared(name, Space::Attribute);
             return Some(name.key.clone());
         }
         if catalog.find_even_removed(Space::Rule, &name.key).is_some() || name.split_speciality().is_some() {

@@ -6,12 +6,14 @@ use crate::chances::{Asked, Chances, Method};
 use crate::compile::{Compiler, Set, Stack};
 use crate::diagnostic::{Code, Diagnostic, list, tidy};
 use crate::examples::examples_of;
+use crate::lint::Linter;
 use crate::load::Loader;
 use crate::people::People;
 use crate::proof::Wording;
 use crate::request::{Request, typed};
 use crate::resolve::{Players, SeededDice};
 use crate::roll::{Roll, Run};
+use crate::syntax::tree::Statement;
 
 /// A rule set with any house rules stacked on it, free of mistakes.
 ///
@@ -35,13 +37,18 @@ pub fn with_own_bases(set: &Arc<Set>) -> Vec<Arc<Set>> {
     sets
 }
 
-/// Every mistake in a set that shows without running its examples.
-pub fn check(people: &People, set: usize) -> Vec<Diagnostic> {
-    people.compiler.check_rules();
+/// Every mistake in a set that shows without running its examples and, if it has none and `warns`
+/// is set, every warning.
+pub fn check(people: &People, set: usize, warns: bool) -> Vec<Diagnostic> {
+    let compiler = people.compiler;
+    let mut linter = warns.then(|| Linter::new(compiler, set));
+    compiler.check_rules(|id, compiled| linter.iter_mut().for_each(|linter| linter.rule(id, compiled)));
     people.check();
-    Wording::check(people.compiler);
-    examples_of(people.compiler, set).iter().for_each(|example| example.check(people));
-    people.compiler.take_mistakes()
+    Wording::check(compiler);
+    examples_of(compiler, set).iter().for_each(|example| example.check(people));
+    let mistakes = compiler.take_mistakes();
+    let is_read_whole = compiler.catalog.stack.sets.iter().all(|set| !set.statements().any(Statement::is_broken));
+    linter.filter(|_| mistakes.is_empty() && is_read_whole).map_or(mistakes, Linter::finish)
 }
 
 impl Rules {
@@ -78,7 +85,7 @@ impl Rules {
         // The tests check each shipped set, so a roll need compile only the rule it rolls.
         if stack.tops().count() > 1 || stack.sets.iter().any(|set| !set.is_shipped) {
             let compiler = Compiler::new(&stack);
-            compiler.check_rules();
+            compiler.check_rules(|_, _| {});
             mistakes.extend(compiler.take_mistakes());
         }
         tidy(&mut mistakes);

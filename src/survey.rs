@@ -73,7 +73,7 @@ fn sensible(value: &Value, seen: &[Number]) -> Vec<Reading> {
         || value.accepts.iter().flat_map(|accepts| &accepts.ranges).flat_map(|range| [range.low, range.high]).flatten();
     let low = bounds().map(|bound| bound.to_f64() as i64).min().unwrap_or(0).min(wholes().min().unwrap_or(i64::MAX));
     let step = (wholes().max().unwrap_or(0).saturating_mul(2).saturating_sub(low) / 20).max(1);
-    let count = if seen.is_empty() { 10 } else { 20 };
+    let count: i64 = if seen.is_empty() { 10 } else { 20 };
     let mut numbers: Vec<Number> =
         (0..=count).map(|at| Number::whole(low.saturating_add(at.saturating_mul(step)))).chain(bounds()).collect();
     numbers.retain(|&number| value.accepts.as_ref().is_none_or(|accepts| accepts.allows(number)));

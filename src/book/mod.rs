@@ -286,7 +286,7 @@ fn rows(table: &describe::Table, keyword: Keyword, mark: &dyn Fn(&Origin) -> Opt
 }
 
 /// The chances by rank, with a line for each step of the difficulty.
-fn odds(people: &People, id: Id, plan: &Plan) -> Option<Chances> {
+pub fn odds(people: &People, id: Id, plan: &Plan) -> Option<Chances> {
     let of = plan.result().filter(|_| plan.outcome.is_none()).map(|id| plan.value(id).place.slot);
     let asked = Asked::value(plan, of);
     if !plan.rolls_dice() || (plan.outcome.is_none() && of.is_none()) {

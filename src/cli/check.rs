@@ -1,75 +1,76 @@
-use std::sync::Arc;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
 
 use clap::Args;
 
-use super::{Done, Mistakes, Output};
-use crate::compile::{Compiler, Set, Space, Stack};
-use crate::diagnostic::{Diagnostic, counted, tally, tidy};
+use super::each_set::EachSet;
+use super::save::rewrite;
+use super::{Done, Failure, Mistakes, Output};
+use crate::compile::Space;
+use crate::diagnostic::{Code, Diagnostic, counted, tally};
+use crate::editor::{Unsaved, edited};
 use crate::load::Loader;
-use crate::people::People;
-use crate::rules::{check, with_own_bases};
+use crate::name::Key;
+use crate::source::Span;
+
+/// One fix can bring the next mistake into view.
+const ROUNDS_OF_FIXES: usize = 5;
 
 #[derive(Args)]
 pub struct Check {
-    /// Each is taken on its own
-    #[arg(value_name = "SET")]
-    each: Vec<String>,
-    /// Sets to take together, as one stack
-    #[arg(short = 'r', long = "rules", value_name = "SET")]
-    stacked: Vec<String>,
+    #[command(flatten)]
+    sets: EachSet,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Mend the slips that can mean only one thing
+    #[arg(long, conflicts_with = "watch")]
+    fix: bool,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    watch: bool,
+}
+
+/// A misspelt name is mended only if it is a single slip from the one suggested.
+fn certain_fix(mistake: &Diagnostic) -> Option<(Span, String)> {
+    let (span, fix) = (mistake.span()?, mistake.0.fix.as_ref()?);
+    let is_one_slip = || {
+        strsim::osa_distance(Key::new(span.text().trim_matches('"')).as_str(), Key::new(fix.trim_matches('"')).as_str())
+            <= 1
+            && span.text().len() > 3
+    };
+    let is_certain = if mistake.0.code == Code::Syntax { !fix.starts_with('"') } else { is_one_slip() };
+    is_certain.then(|| (span.clone(), fix.clone()))
 }
 
 impl Check {
-    /// Checks each set against its own stack, and hands those without mistakes to `visit`.
-    pub fn each_set(&self, mut visit: impl FnMut(&People, usize, &mut Vec<Diagnostic>)) -> Vec<Diagnostic> {
-        let here = [".".to_owned()];
-        let each = if self.each.is_empty() && self.stacked.is_empty() { &here[..] } else { &self.each };
-        let (mut loader, mut mistakes) = (Loader::default(), Vec::new());
-        let mut load = |wanted: &[String]| {
-            wanted
-                .iter()
-                .flat_map(|wanted| loader.load(wanted).map_err(|mistake| mistakes.push(mistake)))
-                .flatten()
-                .collect::<Vec<_>>()
-        };
-        let (named, stacked) = (load(each), load(&self.stacked));
-        let mut sets: Vec<Arc<Set>> = Vec::new();
-        for set in named.iter().chain(&stacked).flat_map(with_own_bases) {
-            sets.extend(Some(set).filter(|set| !sets.iter().any(|other| Arc::ptr_eq(other, set))));
-        }
-        for set in &sets {
-            // A house rule that names no base is read on top of whatever it is stacked with.
-            let is_loose =
-                set.bases.is_empty() && set.edits_others() && stacked.iter().any(|other| Arc::ptr_eq(other, set));
-            let stack = Stack::new(if is_loose { &stacked } else { std::slice::from_ref(set) });
-            let compiler = Compiler::new(&stack);
-            let (people, at) = (People::new(&compiler), stack.position(set).unwrap_or(0));
-            let found = check(&people, at);
-            let is_its = |mistake: &Diagnostic| {
-                mistake.span().is_none_or(|span| {
-                    stack.sets.iter().flat_map(|set| &set.files).any(|file| file.source.name() == span.source().name())
-                })
-            };
-            if found.is_empty() && !loader.mistakes.iter().any(is_its) {
-                visit(&people, at, &mut mistakes);
+    pub fn run(self, output: Output) -> Done {
+        let fixed = if self.fix { self.mend()? } else { String::new() };
+        loop {
+            let mut loader = Loader::default();
+            let done = self.once(&mut loader, output, &fixed);
+            if !self.watch {
+                return done;
             }
-            mistakes.extend(found);
+            let stamps = || {
+                self.sets
+                    .paths(&loader)
+                    .iter()
+                    .map(|path| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok())
+                    .collect::<Vec<_>>()
+            };
+            let before = stamps();
+            while stamps() == before {
+                std::thread::sleep(Duration::from_millis(200));
+            }
+            let _ =
+                write!(std::io::stderr(), "{}", if std::io::stderr().is_terminal() { "\x1B[2J\x1B[H" } else { "\n" });
         }
-        if stacked.len() > 1 {
-            let stack = Stack::new(&stacked);
-            let compiler = Compiler::new(&stack);
-            compiler.check_rules();
-            People::new(&compiler).check();
-            mistakes.extend(compiler.take_mistakes());
-        }
-        mistakes.append(&mut loader.mistakes);
-        tidy(&mut mistakes);
-        mistakes
     }
 
-    pub fn run(self, output: Output) -> Done {
+    fn once(&self, loader: &mut Loader, output: Output, fixed: &str) -> Done {
         let mut clean = String::new();
-        let mistakes = self.each_set(|people, set, _| {
+        let mistakes = self.sets.check(loader, true, |people, set, _| {
             let catalog = &people.compiler.catalog;
             clean += &format!(
                 "{}: {}, no mistakes.\n",
@@ -78,7 +79,27 @@ impl Check {
             );
         });
         output.verdict(&Mistakes { diagnostics: &mistakes }, &mistakes, || {
-            tally(&mistakes).map_or(clean, |found| found + "\n")
-        })
+            fixed.to_owned() + &tally(&mistakes).map_or(clean, |found| found + "\n")
+        })?;
+        if self.deny_warnings && !mistakes.is_empty() { Err(Failure { mistakes, is_told: true }) } else { Ok(()) }
+    }
+
+    /// Says what it changed.
+    fn mend(&self) -> Result<String, Diagnostic> {
+        let (mut unsaved, mut told) = (Unsaved::default(), String::new());
+        for _ in 0..ROUNDS_OF_FIXES {
+            let mut loader = Loader::with_unsaved(unsaved.clone());
+            let mistakes = self.sets.check(&mut loader, false, |_, _, _| {});
+            let is_on_disk =
+                |(span, _): &(Span, String)| loader.files_read.iter().any(|path| path.ends_with(span.source().name()));
+            let fixes: Vec<(Span, String)> = mistakes.iter().filter_map(certain_fix).filter(is_on_disk).collect();
+            if fixes.is_empty() {
+                break;
+            }
+            told.extend(fixes.iter().map(|(span, fix)| format!("{span}: changed `{}` to `{fix}`.\n", span.text())));
+            unsaved.extend(edited(&fixes));
+        }
+        unsaved.iter().try_for_each(|(path, text)| rewrite(path, text))?;
+        Ok(told)
     }
 }

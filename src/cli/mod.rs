@@ -4,8 +4,12 @@ mod advance;
 mod book;
 mod check;
 mod diff;
+mod each_set;
+mod explain;
+mod fmt;
 mod import;
 mod list;
+mod new;
 mod odds;
 mod plan;
 mod proof;
@@ -20,7 +24,7 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
 use crate::diagnostic::{Blame, Code, Diagnostic};
@@ -71,6 +75,20 @@ enum Command {
     Import(import::Import),
     /// Make a rulebook from the rules, as HTML or Markdown
     Book(book::Book),
+    /// Start a rule set, with a skill and an example
+    New(new::New),
+    /// Lay rule files out in the one style
+    Fmt(fmt::Fmt),
+    /// Say what the code of a mistake or warning means
+    Explain(explain::Explain),
+    /// Serve an editor, over standard input and output
+    Lsp {
+        /// Changes nothing. Some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The mistakes that end a command.
@@ -182,6 +200,18 @@ fn run(command: Command, output: Output) -> Done {
         Command::Proof(command) => command.run(output),
         Command::Import(command) => command.run(output),
         Command::Book(command) => command.run(output),
+        Command::New(command) => command.run(output),
+        Command::Fmt(command) => command.run(output),
+        Command::Explain(command) => command.run(output),
+        Command::Lsp { .. } => crate::lsp::serve().map_err(|failure| {
+            Diagnostic::request(Code::CommandLine, format!("The link to the editor failed: {failure}")).into()
+        }),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "rulesmith", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            output.result(&serde_json::json!({ "script": script }), || script.to_string())
+        }
         Command::Plan(command) => command.run(output),
         Command::List(command) => command.run(output),
         Command::Show(command) => command.run(output),

@@ -37,3 +37,9 @@ pub fn save(path: &Path, text: &str) -> Result<(), Diagnostic> {
         Diagnostic::request(Code::Unreadable, format!("`{}` cannot be written: {error}.", path.display()))
     })
 }
+
+/// Saves new text for a rule file, with the line endings that it had.
+pub fn rewrite(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    let is_from_windows = read_bytes(path, limits::RULE_FILE_BYTES)?.contains(&b'\r');
+    save(path, &if is_from_windows { text.replace('\n', "\r\n") } else { text.to_owned() })
+}

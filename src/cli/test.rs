@@ -1,15 +1,16 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::check::Check;
+use super::each_set::EachSet;
 use super::{Done, Output};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::examples::{Misprint, examples_of};
+use crate::load::Loader;
 
 #[derive(Args)]
 pub struct Test {
     #[command(flatten)]
-    sets: Check,
+    sets: EachSet,
 }
 
 #[derive(Default, Serialize)]
@@ -23,7 +24,7 @@ struct Results {
 impl Test {
     pub fn run(self, output: Output) -> Done {
         let (mut results, mut text) = (Results::default(), String::new());
-        results.diagnostics = self.sets.each_set(|people, set, mistakes| {
+        results.diagnostics = self.sets.check(&mut Loader::default(), false, |people, set, mistakes| {
             let verdicts: Vec<_> = examples_of(people.compiler, set)
                 .iter()
                 .map(|example| example.judge(people).unwrap_or_default())

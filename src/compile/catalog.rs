@@ -1,6 +1,8 @@
 //! Everything a stack of sets declares at the top level, with the changes made to each.
 
-use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layer::{Contest, Id, Layer, Line, conflict};
 use super::mistakes::{Checked, Mistakes};
@@ -8,7 +10,7 @@ use super::stack::Stack;
 use crate::diagnostic::{Code, Diagnostic, list};
 use crate::limits;
 use crate::name::{Key, Name};
-use crate::plan::Origin;
+use crate::plan::{Origin, Type};
 use crate::source::Span;
 use crate::syntax::Keyword;
 use crate::syntax::tree::{Kind, Removal, Statement, Targets};
@@ -88,16 +90,19 @@ pub struct Catalog<'a> {
     index: FxHashMap<(Space, Key), Id>,
     /// Each `change every skill`, with the skills it leaves out.
     pub every_skill: Vec<(Line<'a>, Vec<Id>)>,
+    /// Each mention of a name with what it means, if an editor wants them.
+    links: Option<RefCell<FxHashSet<(Span, Span)>>>,
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(stack: &'a Stack) -> Self {
+    pub fn new(stack: &'a Stack, keeps_links: bool) -> Self {
         let mut catalog = Self {
             stack,
             mistakes: Mistakes::default(),
             declarations: Vec::new(),
             index: FxHashMap::default(),
             every_skill: Vec::new(),
+            links: keeps_links.then(RefCell::default),
         };
         catalog.mistakes.is_file_missing = stack.sets.iter().any(|set| !set.is_whole);
         stack
@@ -134,6 +139,33 @@ impl<'a> Catalog<'a> {
             .map(move |line| Line { layer: Layer { set, ..line.layer }, ..line })
     }
 
+    /// Notes that `mention` means what `definition` names. A name that the compiler made up is no mention.
+    pub fn link(&self, mention: &Name, definition: &Name) {
+        let is_written = |name: &Name| Key::new(name.span.text().trim_matches(['"', '“', '”'])) == name.key;
+        if let Some(links) = self.links.as_ref().filter(|_| is_written(mention) && is_written(definition)) {
+            links.borrow_mut().insert((mention.span.clone(), definition.span.clone()));
+        }
+    }
+
+    /// The same for the step, choice or outcome of `ty` that `mention` names, if there is one.
+    pub fn link_option(&self, mention: &Name, ty: &Type) {
+        ty.names()
+            .take_while(|_| self.links.is_some())
+            .filter(|&option| option == mention)
+            .for_each(|option| self.link(mention, option));
+    }
+
+    pub fn link_declared(&self, mention: &Name, space: Space) {
+        self.links
+            .iter()
+            .filter_map(|_| self.find_even_removed(space, &mention.key))
+            .for_each(|id| self.link(mention, self.get(id).name));
+    }
+
+    pub fn take_links(&self) -> FxHashSet<(Span, Span)> {
+        self.links.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
     pub fn get(&self, id: Id) -> &Declaration<'a> {
         &self.declarations[id.0]
     }
@@ -153,6 +185,7 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn need(&self, space: Space, name: &Name) -> Checked<Id> {
+        self.link_declared(name, space);
         self.find(space, &name.key).ok_or_else(|| self.mistakes.unknown(name, || self.not_found(space, name)))
     }
 
@@ -243,6 +276,8 @@ impl<'a> Catalog<'a> {
 
     fn add(&mut self, keyword: Keyword, name: &'a Name, line: Line<'a>) {
         let (space, stack) = (Space::of(keyword), self.stack);
+        self.link(name, name);
+        self.link_declared(name, space);
         let found = self.find_even_removed(space, &name.key);
         let id = found.unwrap_or(Id(self.declarations.len()));
         let line = Line { layer: Layer { owner: id, is_change: false, ..line.layer }, ..line };
@@ -315,6 +350,7 @@ impl<'a> Catalog<'a> {
                     self.mistakes.report(mistake.help(format!("Write `remove {kind} {}`.", name.written())));
                 }
                 [id] => {
+                    self.link(name, self.get(id).name);
                     let (stack, declaration) = (self.stack, &mut self.declarations[id.0]);
                     declaration.contest.enter(line, true, |earlier| stack.extends(line.layer.set, earlier.set));
                     declaration.removed_by = Some(line);
@@ -354,6 +390,7 @@ impl<'a> Catalog<'a> {
                 let find = |name: &Name| {
                     self.find_even_removed(Space::Rule, &name.key).or_else(|| self.need(Space::Rule, name).ok())
                 };
+                except.iter().for_each(|name| self.link_declared(name, Space::Rule));
                 let except = except.iter().filter_map(find).collect();
                 self.every_skill.push((Line { layer: Layer { is_change: true, ..line.layer }, ..line }, except));
             }
@@ -382,6 +419,7 @@ impl<'a> Catalog<'a> {
             return;
         };
         let (declaration, set) = (self.get(id), line.layer.set);
+        self.link(name, declaration.name);
         let is_rule = Space::of(declaration.keyword) == Space::Rule;
         let overrules = line.layer.talent.is_none()
             && line

@@ -304,9 +304,11 @@ impl<'a> Merger<'a, '_> {
                 self.no_value(name, line, "replace");
             }
             self.merged.outcomes.extend(is_outcome.then_some(line));
+            catalog.link(name, name);
             return self.merged.add(name.clone(), version, scope);
         };
         let entry = &mut self.merged.entries[at];
+        catalog.link(name, &entry.name);
         let old = entry.last().clone();
         let is_input = |version: &Version| matches!(version.body, Body::Input(_));
         let is_inherited = old.line.layer.owner != line.layer.owner;
@@ -506,6 +508,7 @@ impl<'a> Merger<'a, '_> {
             return self.not_for_talents(line, "Replace the value instead, as in `replace let penalty = 0`.");
         }
         let entry = &mut self.merged.entries[at];
+        self.catalog.link(name, &entry.name);
         entry.contest.enter(line, true, |earlier| self.catalog.sees(line.layer, earlier));
         entry.removed_by = Some(line);
         // Its own shifts and adjustments go with it, but not those of a house rule it has not seen.

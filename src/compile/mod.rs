@@ -54,7 +54,15 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(stack: &'a Stack) -> Self {
-        let catalog = Catalog::new(stack);
+        Self::of(Catalog::new(stack, false))
+    }
+
+    /// One that also notes what each name refers to.
+    pub fn linking(stack: &'a Stack) -> Self {
+        Self::of(Catalog::new(stack, true))
+    }
+
+    fn of(catalog: Catalog<'a>) -> Self {
         Self {
             kinds: Kinds::new(&catalog),
             catalog,
@@ -103,6 +111,7 @@ impl<'a> Compiler<'a> {
     pub fn need_rule(&self, name: &Name) -> Checked<RuleRef> {
         let base = name.split_speciality().map(|(skill, _)| skill);
         self.rule(name)
+            .inspect(|rule| self.catalog.link(name, self.catalog.get(rule.id).name))
             .ok_or_else(|| self.catalog.mistakes.unknown(base.as_ref().unwrap_or(name), || self.no_rule(name)))
     }
 
@@ -193,11 +202,12 @@ impl<'a> Compiler<'a> {
         Ok(compiled)
     }
 
-    /// Compiles every rule, for its mistakes alone.
-    pub fn check_rules(&self) {
+    /// Compiles every rule for its mistakes, and keeps none.
+    pub fn check_rules(&self, mut visit: impl FnMut(Id, &Compiled)) {
         for (id, declaration) in self.catalog.all(Space::Rule) {
-            if !self.called.borrow().contains_key(&(id, None)) {
-                let _ = self.compile(&id.into(), &[]);
+            let known = self.called.borrow().get(&(id, None)).cloned();
+            if let Some(compiled) = known.or_else(|| self.compile(&id.into(), &[]).ok().map(Arc::new)) {
+                visit(id, &compiled);
             }
             for speciality in declaration.changes.iter().filter_map(|change| change.speciality.as_ref()) {
                 if let Ok(rule) = self.need_rule(speciality) {

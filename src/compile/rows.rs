@@ -71,6 +71,7 @@ impl<'a> Rows<'a> {
     fn set(&mut self, catalog: &Catalog<'a>, key: &'a RowKey, row: &'a Row, line: Line<'a>) {
         let mut new = KeyedRow { key, row, line, replaced: Vec::new(), is_removed: false, contest: Contest::default() };
         let replaces = line.statement.replace.is_some();
+        key.name().into_iter().for_each(|name| catalog.link(name, name));
         let mut place = self.rows.len();
         match self.position(key) {
             None if replaces => return self.not_found(catalog, key, "replace"),
@@ -100,6 +101,7 @@ impl<'a> Rows<'a> {
             }
             Some(at) => {
                 let old = self.rows.remove(at);
+                key.name().zip(old.key.name()).into_iter().for_each(|(new, old)| catalog.link(new, old));
                 (place, new.contest, new.replaced) = (at, old.contest, old.replaced);
                 new.contest.enter(line, false, |earlier| {
                     (old.is_removed && earlier == line.layer) || catalog.sees(line.layer, earlier)
@@ -112,6 +114,10 @@ impl<'a> Rows<'a> {
                 Spot::First => 0,
                 Spot::Before(name) | Spot::After(name) => {
                     let anchor = RowKey { span: name.span.clone(), matches: Matches::Name(name.clone()) };
+                    self.position(&anchor)
+                        .and_then(|at| self.rows[at].key.name())
+                        .into_iter()
+                        .for_each(|row| catalog.link(name, row));
                     let at =
                         self.position(&anchor).map(|at| at + usize::from(matches!(placement.spot, Spot::After(_))));
                     at.unwrap_or_else(|| {

@@ -58,6 +58,13 @@ codes! {
     FailedExample "failed-example",
     NotAMisprint "not-a-misprint",
     RankNotAllowed "rank-not-allowed",
+    // Its design and layout.
+    UnreachableOutcome "unreachable-outcome",
+    UnreachableRow "unreachable-row",
+    LadderOrder "ladder-order",
+    BackwardsRank "backwards-rank",
+    UnusedInput "unused-input",
+    Unformatted "unformatted",
     // Proofreading a text.
     WrongStep "wrong-step",
     WrongEntry "wrong-entry",
@@ -94,7 +101,7 @@ mod tests {
     fn the_manual_lists_every_code() {
         let manual = include_str!("../../docs/errors.md");
         for code in Code::ALL {
-            assert!(manual.contains(&format!("| `{code}` |")), "{code} is not in docs/errors.md");
+            assert!(manual.contains(&format!("\n### `{code}`\n")), "{code} is not in docs/errors.md");
         }
     }
 }

@@ -12,6 +12,9 @@ use crate::limits;
 use crate::name::{closest, written};
 use crate::source::Span;
 
+/// Stands for the word being typed, when an editor asks what could go there.
+pub const CURSOR: &str = "qzxcursorqzx";
+
 /// A mistake: what is wrong, where, and what to write instead.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(pub(crate) Box<Details>);
@@ -30,6 +33,8 @@ pub struct Details {
     pub blame: Blame,
     /// A warning is worth a look, and stops nothing.
     pub is_warning: bool,
+    /// What could be written, if the mistake is the word `CURSOR`.
+    pub offered: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +61,7 @@ impl Diagnostic {
             trace: Vec::new(),
             blame: Blame::Rules,
             is_warning: false,
+            offered: Vec::new(),
         }))
     }
 
@@ -105,6 +111,13 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn offering<'a>(mut self, typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        if typed == CURSOR {
+            self.0.offered.extend(candidates.into_iter().map(written));
+        }
+        self
+    }
+
     /// Helps with the candidate nearest to `typed`, or else lists them all as "the `plural` are".
     pub(crate) fn suggest<'a>(
         self,
@@ -113,6 +126,9 @@ impl Diagnostic {
         candidates: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
     ) -> Self {
         let candidates = candidates.into_iter();
+        if typed == CURSOR {
+            return self.offering(typed, candidates);
+        }
         match closest(typed, candidates.clone()) {
             Some(near) => self.help(format!("Did you mean `{}`?", written(near))).fix(written(near)),
             None if candidates.clone().next().is_none() => self,

@@ -11,7 +11,7 @@ use crate::people::{Character, People};
 use crate::resolve::{Players, Setup, read_value};
 use crate::roll::Run;
 use crate::source::Span;
-use crate::syntax::tree::{Claim, Expression, Face, Kind, Literal};
+use crate::syntax::tree::{Claim, Expression, Face, Kind, Literal, LiteralValue};
 
 pub struct Example<'a> {
     pub title: &'a Name,
@@ -202,7 +202,13 @@ impl<'a> Example<'a> {
         let met = mistakes.met();
         for (name, literal) in self.given.iter().filter(|(name, _)| !ready.compiled.failed.contains(&name.key)) {
             match setup.find(plan, name).and_then(|id| Ok((id, read_value(plan.value(id), literal)?))) {
-                Ok((id, reading)) => setup.give(plan, id, reading),
+                Ok((id, reading)) => {
+                    compiler.catalog.link(name, &plan.value(id).name);
+                    if let LiteralValue::Name(option) = &literal.value {
+                        compiler.catalog.link_option(option, &plan.value(id).ty);
+                    }
+                    setup.give(plan, id, reading);
+                }
                 // A row or input that has a mistake of its own may be the one that is meant.
                 Err(_)
                     if ready.compiled.has_holes

@@ -104,10 +104,11 @@ fn is_garbled(token: &Token) -> bool {
 
 fn small_capitals(words: &[Token]) -> Option<std::ops::Range<usize>> {
     let pairs = |start: usize| {
-        words[start..]
+        let split = words[start..]
             .chunks_exact(2)
-            .take_while(|pair| pair[0].is_word() && pair[0].text.chars().count() == 1 && is_garbled(&pair[1]))
-            .count()
+            .take(6)
+            .take_while(|pair| pair[0].is_word() && pair[0].text.chars().count() == 1 && pair[1].is_word());
+        split.enumerate().filter(|(_, pair)| is_garbled(&pair[1])).last().map_or(0, |(last, _)| last + 1)
     };
     (0..words.len())
         .map(|start| start..start + 2 * pairs(start))

@@ -69,6 +69,29 @@ impl Person {
         self.claimed.clear();
     }
 
+    /// Two numbers for one input in one sentence are added if they are signed, and are otherwise no use.
+    fn tell(&mut self, key: &Key, mut literal: Literal, words: &[Token]) {
+        let is_signed = |literal: &Literal| !literal.span.text().starts_with(|c: char| c.is_alphanumeric());
+        let is_same_sentence = |old: &Literal| {
+            let between = old.span.range().end..literal.span.range().start;
+            words.iter().any(|token| token.span == old.span)
+                && old.span != literal.span
+                && !words.iter().any(|token| token.ends_sentence() && between.contains(&token.span.range().start))
+        };
+        let earlier =
+            self.inputs.iter().find(|(other, old)| other == key && self.claimed.is_empty() && is_same_sentence(old));
+        if let Some((_, old @ Literal { value: LiteralValue::Number(first), .. })) = earlier
+            && let LiteralValue::Number(second) = literal.value
+        {
+            match first.plus(second).filter(|_| is_signed(old) && is_signed(&literal)) {
+                Some(sum) => literal.value = LiteralValue::Number(sum),
+                None if *first != second => return self.inputs.retain(|(other, _)| other != key),
+                None => {}
+            }
+        }
+        self.set(key, literal);
+    }
+
     fn adopt(&mut self, key: &Key, literal: Literal) {
         self.adopted.retain(|(other, _)| other != key);
         self.adopted.push((key.clone(), literal));
@@ -220,7 +243,7 @@ impl Reader<'_, '_> {
         let is_its_own = |key: &Key| {
             base.is_some_and(|base| base.find(key.as_str()).is_none()) && self.wording.is_input.get(key) == Some(&false)
         };
-        said.readings().all(|filled| key_of(said, filled).is_some_and(is_its_own))
+        said.readings().next().is_some() && said.readings().all(|filled| key_of(said, filled).is_some_and(is_its_own))
     }
 
     /// The story's rule, unless the phrase or the person's own inputs call for another.
@@ -260,7 +283,7 @@ impl Reader<'_, '_> {
                 (Hole::Steps { later }, _) => set_here = shift(plan, person, &literal, *later).or(set_here),
                 (_, Some(key)) if self.is_input(plan, key) => {
                     set_here = Some(key.clone());
-                    person.set(key, literal);
+                    person.tell(key, literal, story.words);
                 }
                 _ => {}
             }
@@ -296,11 +319,10 @@ impl Reader<'_, '_> {
             person.setup(plan).map_or(Fit::Unknown, |setup| partial::run(plan, &setup, &person.dice).1)
         };
         let goes_on = !person.dice.is_empty() && matches!(fit(person), Fit::TooFew);
-        if !goes_on {
-            person.dice.clear();
-            person.adopted.retain(|(key, _)| plan.find(key.as_str()).is_none_or(|id| !plan.value(id).needs_dice));
-            person.claimed.retain(|key| plan.find(key.as_str()).is_none_or(|id| !plan.value(id).needs_dice));
-        }
+        person.dice.retain(|_| goes_on);
+        let is_before_the_dice = |key: &Key| plan.find(key.as_str()).is_none_or(|id| !plan.value(id).needs_dice);
+        person.adopted.retain(|(key, _)| is_before_the_dice(key));
+        person.claimed.retain(is_before_the_dice);
         person.dice.extend_from_slice(&faces);
         let mistake = match (fit(person), &faces[..]) {
             (Fit::TooFew | Fit::NoSuchFace(_), [only]) if !goes_on => {
@@ -324,6 +346,11 @@ impl Reader<'_, '_> {
             self.report(mistake.blaming(crate::diagnostic::Blame::Rules).help(EITHER));
         }
         person.dice.clear();
+    }
+
+    fn has_phrase_for(&self, outcomes: &Type, outcome: Number) -> bool {
+        let mut meant = self.wording.phrases.iter().flat_map(|phrase| phrase.means);
+        meant.any(|(_, literal)| matches!(&literal.value, LiteralValue::Name(name) if outcomes.position(&name.key).map(Number::from) == Some(outcome)))
     }
 
     fn note_checked(&mut self, person: &Person, claim: &Literal) {
@@ -363,14 +390,25 @@ impl Reader<'_, '_> {
         match person.settled(plan, value.place) {
             Some((actual, _)) if actual.number == printed.number => self.note_checked(person, &claimed),
             // Said again, and differently, it has changed for some reason that was not understood.
-            Some((actual, frame)) if !is_repeat || value.needs_dice && !person.dice.is_empty() => {
+            // A fumble is also a way to fail.
+            Some((actual, _)) if Some(id) == plan.outcome && !self.has_phrase_for(&value.ty, actual.number) => {}
+            Some((actual, frame)) if !is_repeat || Some(id) == plan.outcome => {
                 let is_it = |person: &Person| {
                     person.settled(plan, value.place).is_some_and(|(other, _)| other.number == printed.number)
                 };
+                // "A total of 27" may be the target itself, with skill counted in.
+                let is_a_difficulty = plan.visible().any(|(other, value)| {
+                    other != id
+                        && value.place.step.is_some()
+                        && frame.read(value.place).is_ok_and(|it| it.number == printed.number)
+                });
                 if set_here.is_none()
-                    && may_be_unread(story, plan, person, &claimed, printed.number.minus(actual.number), &is_it)
+                    && (is_a_difficulty
+                        || may_be_unread(story, plan, person, &claimed, printed.number.minus(actual.number), &is_it))
                 {
-                    return person.adopt(key, claimed);
+                    return if Some(id) != plan.outcome {
+                        person.adopt(key, claimed)
+                    };
                 }
                 self.note_checked(person, &claimed);
                 let (printed_text, actual_text) = (value.ty.show(printed.number), value.ty.show(actual.number));
@@ -556,7 +594,7 @@ fn other_option(
 }
 
 /// Whether a mismatch may come from something that the example says and no phrase understood: a
-/// number of just that size, or the name of an input that would account for it.
+/// signed number, one of just that size, or the name of an input that would account for it.
 fn may_be_unread(
     story: &Story,
     plan: &Plan,
@@ -571,10 +609,11 @@ fn may_be_unread(
         .iter()
         .enumerate()
         .filter(|(at, _)| !story.explained.contains(at))
-        .filter_map(|(at, token)| Some((token.figure()?, at)));
+        .filter_map(|(at, token)| Some((token.number?, at)));
     let is_modifier = |&(number, at): &(Number, usize)| {
-        (gap.is_none() && before[at].key.starts_with(['+', '-']))
-            || gap.is_some_and(|gap| gap == number || gap.negated() == Some(number))
+        before[at].key.starts_with(['+', '-'])
+            || (gap.is_some_and(|gap| gap == number || gap.negated() == Some(number))
+                && !(before[at].is_word() && number == Number::ONE))
     };
     let is_mentioned = |name: &Name| {
         story

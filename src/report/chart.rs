@@ -70,6 +70,10 @@ pub fn chart_as_table(chances: &Chances) -> Option<(String, Vec<Vec<String>>)> {
     Some((format!("{}. {}", chances.title(), picture.subtitle), rows.collect()))
 }
 
+pub fn chart_as_text(chances: &Chances) -> Option<String> {
+    chart_as_table(chances).map(|(caption, rows)| format!("\n{caption}\n{}", super::grid::grid(&rows, "  ", |_| true)))
+}
+
 fn place(value: &Shown, at: usize) -> (String, f64) {
     (value.to_string(), if let Shown::Number(number) = value { number.to_f64() } else { at as f64 })
 }

@@ -95,8 +95,13 @@ impl Excerpt {
     fn new(labels: &[&Label]) -> Self {
         let (source, lines) = (labels[0].span.source(), || labels.iter().map(|label| label.span.line()));
         let place = source.place(labels[0].span.range().start);
-        let name = place
-            .map_or_else(|| source.name().to_owned(), |(unit, number)| format!("{}, {unit} {number}", source.name()));
+        let name = place.map_or_else(
+            || source.name().to_owned(),
+            |(unit, number)| match unit {
+                "paragraph" => format!("{}, by paragraph", source.name()),
+                _ => format!("{}, {unit} {number}", source.name()),
+            },
+        );
         let first_line = lines().min().unwrap_or(1);
         let mut excerpt = Self {
             name: printable(&name).into_owned(),

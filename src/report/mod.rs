@@ -11,7 +11,7 @@ mod plan;
 mod proof;
 mod roll;
 
-pub use chart::{CHART_START, chart, chart_as_table, inline_chart};
+pub use chart::{CHART_START, chart, chart_as_table, chart_as_text, inline_chart};
 pub use csv::csv;
 pub use declared::{advance, description, listing, shipped};
 pub use diff::diff;

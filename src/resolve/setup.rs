@@ -27,6 +27,8 @@ impl Setup<'_> {
             let error = Diagnostic::request(Code::UnknownName, format!("{} has no input `{name}`.", plan.name))
                 .at(&name.span, "unknown");
             let names = plan.visible().filter(|(_, value)| value.is_scalar).map(|(_, value)| value.name.key.as_str());
+            let error =
+                error.offering(&name.text, plan.inputs().map(|input| input.name.key.as_str()).chain(names.clone()));
             return Err(match closest(&name.text, names) {
                 Some(near) => error.help(format!("Did you mean `{near}`?")).fix(near),
                 None => error.help(describe_inputs(plan)),
@@ -159,6 +161,8 @@ pub fn read_value(value: &Value, literal: &Literal) -> Result<Reading, Diagnosti
         let (name, typed) = (&value.name.key, literal.span.text());
         let error = Diagnostic::request(Code::BadInput, format!("`{name}` cannot be `{typed}`."))
             .at(&literal.span, "not accepted");
+        let words = ["yes", "no"].into_iter().filter(|_| matches!(value.ty, Type::YesNo));
+        let error = error.offering(typed, value.ty.possible().map(|name| &*name.text).chain(words));
         let takes = format!("`{name}` is {}.", value.takes());
         match (&literal.value, closest(typed.trim_matches('"'), value.ty.names().map(|name| &*name.text))) {
             (LiteralValue::Percent(points), _) if value.ty.is_numeric() => {

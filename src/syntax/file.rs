@@ -230,6 +230,10 @@ fn unknown_start(line: &Span, context: Context) -> Diagnostic {
         format!("Rulebook prose starts with `>`, and a comment with `#`. Other lines here start with {words}.")
     };
     Diagnostic::error(Code::UnknownKeyword, format!("A line cannot start with `{}` here.", &text[..length]))
+        .offering(
+            word,
+            SPELLINGS.iter().filter(|spelling| spelling.keyword.fits(context)).map(|spelling| spelling.word),
+        )
         .at(&line.part(0..length), "not a keyword")
         .help(help)
 }

@@ -5,6 +5,7 @@ mod dice;
 mod explain;
 mod expression;
 mod file;
+mod format;
 mod grammar;
 mod keyword;
 mod outline;
@@ -14,6 +15,7 @@ pub mod tree;
 
 use std::sync::Arc;
 
+pub use format::format;
 pub use keyword::{Context, Keyword};
 
 use crate::diagnostic::{Code, Diagnostic};

@@ -61,14 +61,13 @@ fn key(node: Node) -> Parsed<RowKey> {
 
 pub fn placement(parts: &mut Nodes) -> Parsed<Option<Placement>> {
     let Some(node) = parts.eat(Rule::placement) else { return Ok(None) };
-    let span = node.span();
     let mut words = node.children();
     let spot = match words.one().rule() {
         Rule::kw_first => Spot::First,
         Rule::kw_before => Spot::Before(words.one().name()?),
         _ => Spot::After(words.one().name()?),
     };
-    Ok(Some(Placement { span, spot }))
+    Ok(Some(Placement { spot }))
 }
 
 pub fn face(node: Node) -> Parsed<Face> {

@@ -107,8 +107,9 @@ pub enum Kind {
 }
 
 impl Statement {
+    /// Whether it, or any line of its block, could not be read.
     pub fn is_broken(&self) -> bool {
-        matches!(self.kind, Kind::Broken(_))
+        matches!(self.kind, Kind::Broken(_)) || self.block.iter().any(Self::is_broken)
     }
 }
 
@@ -171,7 +172,6 @@ pub struct Outcome {
 }
 
 pub struct Placement {
-    pub span: Span,
     pub spot: Spot,
 }
 

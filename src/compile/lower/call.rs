@@ -134,20 +134,24 @@ impl<'l> Lowerer<'l> {
 
     fn value_of(&self, callee: &Compiled, name: &Name, noun: &str) -> Checked<ValueId> {
         let plan = &callee.plan;
-        plan.find(name.key.as_str()).or_else(|| plan.find(&format!("my_{}", name.key))).ok_or_else(|| {
-            if callee.has_holes || callee.failed.contains(&name.key) {
-                return self.catalog.mistakes.follow_on();
-            }
-            self.catalog.mistakes.unknown(name, || {
-                let names = plan
-                    .visible()
-                    .filter(|(_, value)| noun != "input" || value.role.is_input())
-                    .map(|(_, value)| &*value.name.text);
-                let mistake = Diagnostic::error(Code::UnknownName, format!("{} has no {noun} `{name}`.", plan.name))
-                    .at(&name.span, "unknown");
-                mistake.suggest(&name.text, &format!("{noun}s"), names)
+        plan.find(name.key.as_str())
+            .or_else(|| plan.find(&format!("my_{}", name.key)))
+            .inspect(|&id| self.catalog.link(name, &plan.value(id).name))
+            .ok_or_else(|| {
+                if callee.has_holes || callee.failed.contains(&name.key) {
+                    return self.catalog.mistakes.follow_on();
+                }
+                self.catalog.mistakes.unknown(name, || {
+                    let names = plan
+                        .visible()
+                        .filter(|(_, value)| noun != "input" || value.role.is_input())
+                        .map(|(_, value)| &*value.name.text);
+                    let mistake =
+                        Diagnostic::error(Code::UnknownName, format!("{} has no {noun} `{name}`.", plan.name))
+                            .at(&name.span, "unknown");
+                    mistake.suggest(&name.text, &format!("{noun}s"), names)
+                })
             })
-        })
     }
 
     /// Refuses a call that leaves out an input that is needed whatever happens.
@@ -343,6 +347,8 @@ impl<'l> Lowerer<'l> {
     pub fn field(&mut self, of: &'l Expression, field: &'l Name, span: &Span) -> Checked<Term> {
         let listed = of.as_name().and_then(|name| self.kinds.named(&name.key));
         if let Some((ty, position)) = listed.and_then(|ty| Some((ty, ty.position(&field.key)?))) {
+            of.as_name().into_iter().for_each(|name| self.catalog.link_declared(name, crate::compile::Space::Type));
+            self.catalog.link_option(field, ty);
             return Ok(Scalar::option(ty, position).into());
         }
         let term = if listed.is_some() && self.is_loose_name(of) { None } else { Some(self.term(of, None)?) };

@@ -149,6 +149,7 @@ impl<'l> Lowerer<'l> {
             }
             (_, Type::Choice(_)) => {
                 let name = key_as_name(row.key);
+                self.catalog.link_option(&name, ty);
                 ty.position(&name.key).map(|at| Interval::only(at.into())).ok_or_else(|| self.unknown(&name, Some(ty)))
             }
             (Matches::Otherwise, _) => Ok(Interval::EVERYTHING),

@@ -95,6 +95,7 @@ impl<'l> Lowerer<'l> {
         for clause in &self.merged.clauses {
             let Some(name) = clause.target() else { continue };
             let entry = self.merged.find(name.key.as_str());
+            entry.into_iter().for_each(|at| self.catalog.link(name, &self.merged.entries[at].name));
             let is_next = matches!(clause.line.statement.kind, Kind::Next(_));
             match entry.map(|at| &self.merged.entries[at]) {
                 None if !is_next
@@ -171,6 +172,7 @@ impl<'l> Lowerer<'l> {
             let outcome = self.outcome();
             let term = self.read(outcome)?;
             let outcome = self.scalar(term, None, &name.span)?;
+            self.catalog.link_option(name, &outcome.ty);
             let position = outcome.ty.position(&name.key).ok_or_else(|| self.no_such_outcome(name, &outcome.ty))?;
             let holds = self.compare(
                 Binary::Is,

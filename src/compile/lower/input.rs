@@ -53,6 +53,7 @@ impl<'l> Lowerer<'l> {
 
     fn listed_type(&mut self, keys: &[RowKey], span: &Span) -> Checked<Declared> {
         if let [RowKey { matches: Matches::Name(name), .. }] = keys {
+            self.catalog.link_declared(name, Space::Type);
             return self.kinds.named(&name.key).cloned().map(Declared::any).ok_or_else(|| {
                 self.catalog.mistakes.unknown(name, || {
                     let mistake = self.catalog.not_found(Space::Type, name);

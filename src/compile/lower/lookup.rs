@@ -48,6 +48,7 @@ impl<'l> Lowerer<'l> {
         if let Some((ty, position)) = hint.and_then(|ty| Some((ty, ty.position(&name.key)?))) {
             self.doubts
                 .extend(entry.filter(|_| entry != self.unit.defines).map(|entry| (name.clone(), entry, ty.clone())));
+            self.catalog.link_option(name, ty);
             return Ok(Scalar::option(ty, position).into());
         }
         if let Some(face) = self.unit.face.filter(|_| name.is("face")) {
@@ -75,6 +76,7 @@ impl<'l> Lowerer<'l> {
             return Ok(Scalar::new(self.has(Whose::Me, name, self.is_required(name))?, Type::YesNo).into());
         }
         if let Some(kind) = die {
+            self.catalog.link_declared(name, Space::Type);
             return Ok(Term::Dice(self.throw(Expr::whole(1), Sides::Fixed(kind), &name.span)?));
         }
         let is_slip = || {
@@ -95,7 +97,7 @@ impl<'l> Lowerer<'l> {
         let fits = |ty: &&Type| hint.is_none_or(|hint| matches!((hint, ty), (Type::Number, Type::Step(_))));
         match self.kinds.offering(&name.key).filter(fits).collect::<Vec<_>>()[..] {
             [] => Err(self.unknown(name, hint)),
-            [ty] => Ok(Scalar::option(ty, ty.position(&name.key).unwrap_or(0)).into()),
+            [ty] => self.name(name, Some(ty)),
             ref several => {
                 let ways = several
                     .iter()
@@ -150,6 +152,14 @@ impl<'l> Lowerer<'l> {
             Keyword::Roll => mistake(format!("There is no rule or die called `{name}`.")),
             _ => mistake(format!("{rule} has nothing called `{name}`.")),
         };
+        let functions = super::function::FUNCTIONS.iter().map(|&(function, _)| function);
+        let mistake = mistake.offering(
+            &name.text,
+            self.merged
+                .names()
+                .chain(["outcome"].into_iter().filter(|_| !self.merged.outcomes.is_empty()))
+                .chain(functions),
+        );
         let is_outcome = |line: &crate::compile::Line| matches!(&line.statement.kind, Kind::Outcome(outcome) if outcome.name == *name);
         let fixed = |fix: String, why: &str| mistake.clone().help(format!("{why} Write `{fix}`.")).fix(fix);
         if self.merged.outcomes.iter().any(is_outcome) {

@@ -156,6 +156,14 @@ impl<'l> Lowerer<'l> {
     }
 
     fn case(&mut self, item: &Item<'l>, ty: &Type, chosen: Option<&Expr>) -> Checked<Case> {
+        let anchor = item
+            .spot()
+            .and_then(|spot| if let Spot::Before(name) | Spot::After(name) = spot { Some(name) } else { None });
+        anchor
+            .into_iter()
+            .chain([&item.name])
+            .chain(item.replaced.iter().map(|old| &old.name))
+            .for_each(|name| self.catalog.link_option(name, ty));
         let value = Scalar::option(ty, ty.position(&item.name.key).ok_or(Failed)?).expr;
         let when = self.item_condition(item, &value, chosen)?;
         let when = self.with_talents(item.line, &item.unless, when)?;

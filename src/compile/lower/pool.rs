@@ -110,6 +110,7 @@ impl<'l> Lowerer<'l> {
         };
         let count = self.how_many(Some(count));
         if let (Some(kind), Form::Name(_)) = (self.kinds.die(&name.key), &of.bare().form) {
+            self.catalog.link_declared(name, Space::Type);
             return self.throw(count?, Sides::Fixed(kind), span);
         }
         if matches!(of.bare().form, Form::Name(_)) && self.compiler.rule(name).is_none() {

@@ -33,6 +33,7 @@ impl<'l> Lowerer<'l> {
         otherwise: Option<&'l Expression>,
         span: &Span,
     ) -> Checked<Scalar> {
+        [Space::Attribute, Space::Rule].into_iter().for_each(|space| self.catalog.link_declared(name, space));
         let reads = if self.catalog.find(Space::Attribute, &name.key).is_some() {
             Some(Reads::Score(name.key.clone()))
         } else if name.is("rank") {
@@ -79,6 +80,7 @@ impl<'l> Lowerer<'l> {
             .into_iter()
             .flat_map(|space| self.catalog.all(space))
             .map(|(_, found)| &*found.name.text);
+        let mistake = mistake.offering(&name.text, ["rank", "attribute"].into_iter().chain(names.clone()));
         match crate::name::closest(&name.text, ["rank", "attribute"].into_iter().chain(names)).map(crate::name::written)
         {
             Some(near) => mistake.help(format!("Did you mean `{near}`?")).fix(near),
@@ -90,6 +92,7 @@ impl<'l> Lowerer<'l> {
     pub fn has(&mut self, whose: Whose, name: &Name, by_default: bool) -> Checked<Expr> {
         let input =
             if whose == Whose::Me { name.clone() } else { Name::new(&format!("rival {name}"), name.span.clone()) };
+        self.catalog.link_declared(name, Space::Talent);
         let by_default = by_default || (whose == Whose::Me && self.is_required(name));
         let from_sheet = |this: &mut Self| {
             let slot = this.sheet_slot(whose, Some(Reads::Has(name.key.clone())), name, Type::YesNo);

@@ -45,6 +45,7 @@ impl Heading {
 impl<'l> Lowerer<'l> {
     /// Reads a named value from the step being written.
     pub fn value(&mut self, entry: usize, mention: &Name) -> Checked<Term> {
+        self.catalog.link(mention, &self.merged.entries[entry].name);
         if self.owner_of_track(entry).is_some_and(|repeat| self.is_inside(repeat)) {
             return self.track_in_repeat(entry).map(Term::Scalar);
         }

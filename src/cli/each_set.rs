@@ -1,0 +1,83 @@
+//! Which sets `check` and `test` go through.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use crate::compile::{Compiler, Set, Stack};
+use crate::diagnostic::{Diagnostic, tidy};
+use crate::load::Loader;
+use crate::people::People;
+use crate::rules::{check, with_own_bases};
+
+#[derive(Args)]
+pub struct EachSet {
+    /// Each is taken on its own
+    #[arg(value_name = "SET")]
+    each: Vec<String>,
+    /// Sets to take together, as one stack
+    #[arg(short = 'r', long = "rules", value_name = "SET")]
+    stacked: Vec<String>,
+}
+
+impl EachSet {
+    fn named(&self) -> Vec<String> {
+        if self.each.is_empty() && self.stacked.is_empty() { vec![".".to_owned()] } else { self.each.clone() }
+    }
+
+    /// The files and folders whose change could change the result.
+    pub fn paths(&self, loader: &Loader) -> Vec<PathBuf> {
+        self.named().iter().chain(&self.stacked).map(PathBuf::from).chain(loader.files_read.iter().cloned()).collect()
+    }
+
+    /// Checks each set against its own stack, and hands those without mistakes to `visit`.
+    pub fn check(
+        &self,
+        loader: &mut Loader,
+        warns: bool,
+        mut visit: impl FnMut(&People, usize, &mut Vec<Diagnostic>),
+    ) -> Vec<Diagnostic> {
+        let mut mistakes = Vec::new();
+        let mut load = |wanted: &[String]| {
+            wanted
+                .iter()
+                .flat_map(|wanted| loader.load(wanted).map_err(|mistake| mistakes.push(mistake)))
+                .flatten()
+                .collect::<Vec<_>>()
+        };
+        let (named, stacked) = (load(&self.named()), load(&self.stacked));
+        let mut sets: Vec<Arc<Set>> = Vec::new();
+        for set in named.iter().chain(&stacked).flat_map(with_own_bases) {
+            sets.extend(Some(set).filter(|set| !sets.iter().any(|other| Arc::ptr_eq(other, set))));
+        }
+        for set in &sets {
+            // A house rule that names no base is read on top of whatever it is stacked with.
+            let is_loose =
+                set.bases.is_empty() && set.edits_others() && stacked.iter().any(|other| Arc::ptr_eq(other, set));
+            let stack = Stack::new(if is_loose { &stacked } else { std::slice::from_ref(set) });
+            let compiler = Compiler::new(&stack);
+            let (people, at) = (People::new(&compiler), stack.position(set).unwrap_or(0));
+            let found = check(&people, at, warns);
+            let is_its = |mistake: &Diagnostic| {
+                mistake.span().is_none_or(|span| {
+                    stack.sets.iter().flat_map(|set| &set.files).any(|file| file.source.name() == span.source().name())
+                })
+            };
+            if !found.iter().any(Diagnostic::is_error) && !loader.mistakes.iter().any(is_its) {
+                visit(&people, at, &mut mistakes);
+            }
+            mistakes.extend(found);
+        }
+        if stacked.len() > 1 {
+            let stack = Stack::new(&stacked);
+            let compiler = Compiler::new(&stack);
+            compiler.check_rules(|_, _| {});
+            People::new(&compiler).check();
+            mistakes.extend(compiler.take_mistakes());
+        }
+        mistakes.append(&mut loader.mistakes);
+        tidy(&mut mistakes);
+        mistakes
+    }
+}
