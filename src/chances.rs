@@ -28,7 +28,7 @@ pub enum Method<'a> {
 }
 
 /// The chances of a rule. It serializes to the JSON of `rulesmith odds`.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Chances {
     pub(crate) rule: Shown,
     /// The value whose distribution the rows hold.
@@ -47,20 +47,21 @@ pub struct Chances {
     pub(crate) sizes: Vec<usize>,
 }
 
-#[derive(Serialize)]
+/// The chances for one set of inputs.
+#[derive(Clone, Debug, Serialize)]
 pub struct Row {
     #[serde(serialize_with = "as_map")]
-    pub inputs: Vec<(Key, Shown)>,
+    pub(crate) inputs: Vec<(Key, Shown)>,
     #[serde(serialize_with = "as_map")]
-    pub outcomes: Vec<(Shown, Chance)>,
+    pub(crate) outcomes: Vec<(Shown, Chance)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    pub(crate) reason: Option<String>,
     #[serde(flatten)]
-    pub distribution: Option<Distribution>,
-    pub unresolved: f64,
+    pub(crate) distribution: Option<Distribution>,
+    pub(crate) unresolved: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Distribution {
     #[serde(rename = "distribution")]
     pub points: Vec<Point>,
@@ -69,7 +70,7 @@ pub struct Distribution {
 }
 
 /// Of the rolls in which the value is reached.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     pub mean: f64,
     pub deviation: f64,
@@ -78,7 +79,7 @@ pub struct Summary {
     pub mean_interval: Option<[f64; 2]>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Point {
     pub value: Shown,
     #[serde(flatten)]
@@ -87,6 +88,7 @@ pub struct Point {
     pub at_most: f64,
 }
 
+#[derive(Clone, Debug)]
 pub struct Chance {
     /// Only what is impossible is 0, and only what is certain is 1.
     pub p: f64,
@@ -106,23 +108,28 @@ impl Serialize for Chance {
 }
 
 impl Chances {
-    /// The chance of an outcome in the first row.
-    pub fn of_outcome(&self, outcome: &str) -> f64 {
-        self.rows.first().map_or(0.0, |row| row.chance_of(&Shown::word(outcome)).map_or(0.0, |chance| chance.p))
-    }
-
-    /// The mean of the value asked about, in the first row.
-    pub fn mean(&self) -> Option<f64> {
-        Some(self.rows.first()?.summary()?.mean)
+    /// A row for each combination of the inputs, the first input varying slowest. There is always one.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
     }
 }
 
 impl Row {
-    pub fn chance_of(&self, outcome: &Shown) -> Option<&Chance> {
+    /// The chance of an outcome or of `refused`, from 0 to 1. It is 0 for a name that never comes up.
+    pub fn chance(&self, outcome: &str) -> f64 {
+        self.chance_of(&Shown::word(outcome)).map_or(0.0, |chance| chance.p)
+    }
+
+    /// The mean of the value asked about with [`of`](crate::Question::of), or of plain dice.
+    pub fn mean(&self) -> Option<f64> {
+        self.summary().map(|summary| summary.mean)
+    }
+
+    pub(crate) fn chance_of(&self, outcome: &Shown) -> Option<&Chance> {
         self.outcomes.iter().find(|(other, _)| other.is_same(outcome)).map(|(_, chance)| chance)
     }
 
-    pub fn summary(&self) -> Option<&Summary> {
+    pub(crate) fn summary(&self) -> Option<&Summary> {
         self.distribution.as_ref()?.summary.as_ref()
     }
 }

@@ -3,12 +3,20 @@
 use serde::Serialize;
 
 use crate::compile::{Body, Compiler, Id, Line, Rows, RuleRef, Space};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::name::{Key, Name, Text};
 use crate::people::People;
 use crate::plan::{Origin, Plan, Type};
+use crate::request::{Request, typed_name};
 use crate::source::Span;
 use crate::syntax::Keyword;
 use crate::syntax::tree::Kind;
+
+#[derive(Serialize)]
+pub struct Contents {
+    pub title: String,
+    pub entries: Vec<Listed>,
+}
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -102,8 +110,35 @@ pub fn listed(compiler: &Compiler, id: Id) -> Listed {
     }
 }
 
-pub fn list(compiler: &Compiler) -> Vec<Listed> {
-    Space::ALL.into_iter().flat_map(|space| compiler.catalog.all(space)).map(|(id, _)| listed(compiler, id)).collect()
+pub fn list(compiler: &Compiler) -> Contents {
+    let declared = Space::ALL.into_iter().flat_map(|space| compiler.catalog.all(space));
+    Contents {
+        title: crate::diagnostic::list(compiler.catalog.stack.sets.iter().map(|set| &set.title), "with"),
+        entries: declared.map(|(id, _)| listed(compiler, id)).collect(),
+    }
+}
+
+/// Whatever has this name. If two things share it, the name can start with a kind: `career Scout`.
+pub fn named(compiler: &Compiler, name: &str) -> Result<Description, Diagnostic> {
+    let everything = || {
+        let spaces = Space::ALL.into_iter();
+        spaces.flat_map(|space| compiler.catalog.all(space).map(move |(id, found)| (space, id, found)))
+    };
+    let name = typed_name(name);
+    let with_kind = |kind: &str, own: &str| Key::new(&format!("{kind} {own}")) == name.key;
+    let found = everything()
+        .find(|(.., found)| *found.name == name)
+        .or_else(|| everything().find(|(.., found)| with_kind(found.keyword.word(), &found.name.text)));
+    if let Some((_, id, _)) = found.filter(|&(space, ..)| space != Space::Rule) {
+        return Ok(other(&People::new(compiler), id));
+    }
+    let request = Request::about(found.map_or(&name.text, |(.., rule)| &rule.name.text));
+    let found = request.rule(compiler).map_err(|_| {
+        Diagnostic::request(Code::UnknownName, format!("There is nothing called `{name}`."))
+            .at(&name.span, "unknown")
+            .suggest(&name.text, "names", everything().map(|(.., found)| &*found.name.text))
+    })?;
+    Ok(rule(compiler, &found, &request.compile(compiler, None)?.plan))
 }
 
 fn table<'a>(compiler: &Compiler<'a>, heading: Written, rows: &Rows<'a>, ty: Option<&Type>) -> Table {

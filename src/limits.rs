@@ -1,6 +1,8 @@
-//! Every size past which rulesmith refuses. `docs/command-line.md` lists them for users.
+//! Every size past which rulesmith refuses. `docs/limits.md` lists them for users.
 
 pub const RULE_FILE_BYTES: u64 = 16 << 20;
+/// All the rule files that are loaded at once.
+pub const RULE_BYTES: u64 = 32 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Parentheses, `if`s, blocks, calls, `uses` and `extends`.
 pub const NESTING: usize = 64;
@@ -8,8 +10,8 @@ pub const NESTING: usize = 64;
 pub const OPERATORS: usize = 500;
 /// Definitions in one rule, inherited ones included.
 pub const DEFINITIONS: usize = 2_000;
-/// Definitions compiled for one stack of rule sets, counting each again wherever it is inherited.
-pub const COMPILED_DEFINITIONS: usize = 1_000_000;
+/// The text compiled for one stack of rule sets, counting each line again wherever it is inherited.
+pub const COMPILED_BYTES: usize = 64 << 20;
 /// Rows in one ladder, table or `choose`.
 pub const ROWS: usize = 2_000;
 /// Rule sets loaded at once.
@@ -20,6 +22,8 @@ pub const DICE: usize = 100_000;
 pub const SIDES: i64 = 1_000_000;
 /// Steps in one roll, over all its calls and passes.
 pub const STEPS: u64 = 20_000_000;
+/// Characters shown of one line of a roll.
+pub const LINE_SHOWN: usize = 1_000;
 pub const TRACE_LINES: usize = 1_000;
 /// Dice or choices listed in one message or trace line.
 pub const LISTED: usize = 60;
@@ -28,6 +32,12 @@ pub const DIAGNOSTICS_DRAWN: usize = 100;
 pub const ODDS_WORK: u64 = 1_000_000_000;
 /// The same for each rule of a `diff` or a `book`.
 pub const QUICK_WORK: u64 = 60_000_000;
+/// The same for all the warnings of one set.
+pub const WARNING_WORK: u64 = 150_000_000;
+/// The same for all the rolls and odds of one command.
+pub const COMMAND_WORK: u64 = 2 * ODDS_WORK;
+/// The same for one row of `simulate`, if its rolls are long.
+pub const SAMPLING_WORK: u64 = 10 * ODDS_WORK;
 /// The size of any one table. A few are held at once.
 pub const ODDS_BYTES: u64 = 200 << 20;
 /// The most chance that open-ended dice may leave unresolved.

@@ -1,7 +1,6 @@
 //! Finds rule sets, on disk or inside the binary, and follows what they extend.
 
 use std::fs;
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::Set;
 use crate::diagnostic::{Blame, Code, Diagnostic, list};
+use crate::files::{is_rule_file, read_text, rule_files, shown, too_large, unreadable};
 use crate::limits;
 use crate::name::{Key, Name, closest};
 use crate::source::Source;
@@ -33,6 +33,9 @@ pub struct Loader {
     is_lean: bool,
     /// Text to read in place of what is on disk, by whole path.
     unsaved: FxHashMap<PathBuf, String>,
+    /// The sets that were given as text.
+    texts: Vec<Arc<Source>>,
+    bytes: u64,
     pub files_read: Vec<PathBuf>,
     /// Mistakes in the files that were read. A set that has some is still given, as far as it goes.
     pub mistakes: Vec<Diagnostic>,
@@ -43,55 +46,6 @@ struct Read {
     identity: PathBuf,
     folder: Option<PathBuf>,
     file: File,
-}
-
-fn is_rule_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules")) && path.is_file()
-}
-
-fn unreadable(message: String) -> Diagnostic {
-    Diagnostic::request(Code::Unreadable, message)
-}
-
-pub fn rule_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    let entries = fs::read_dir(folder)
-        .map_err(|error| unreadable(format!("The folder `{}` cannot be read: {error}.", folder.display())))?;
-    // Editors and macOS leave hidden files that also end in `.rules`.
-    let visible = entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '~']));
-    let mut files: Vec<PathBuf> = visible.map(|entry| entry.path()).filter(|path| is_rule_file(path)).collect();
-    files.sort();
-    Ok(files)
-}
-
-fn shown(path: &Path) -> String {
-    path.strip_prefix(".").unwrap_or(path).display().to_string()
-}
-
-pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
-    let (name, mut bytes) = (shown(path), Vec::new());
-    let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| unreadable(format!("`{name}` cannot be read: {error}.")))? as u64 > limit {
-        let message = format!("`{name}` is larger than the limit of {} MiB.", limit >> 20);
-        return Err(Diagnostic::request(Code::Limit, message).help("Split it into several files."));
-    }
-    Ok(bytes)
-}
-
-pub fn read_text(path: &Path, limit: u64) -> Result<Arc<Source>, Diagnostic> {
-    let (name, bytes) = (shown(path), read_bytes(path, limit)?);
-    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
-    let source = Source::new(name, text);
-    let Some(at) =
-        source.text().find(['\u{FFFD}', '\0']).filter(|&at| has_bad_bytes || source.text()[at..].starts_with('\0'))
-    else {
-        return Ok(source);
-    };
-    Err(unreadable(format!("`{}` is not UTF-8 text.", source.name()))
-        .at(
-            &source.span(at..at + source.text()[at..].chars().next().map_or(0, char::len_utf8)),
-            "the first character that cannot be read",
-        )
-        .help("Save it again as plain text, and choose UTF-8 as the encoding."))
 }
 
 fn header(file: &File) -> Option<(&Name, &[Name])> {
@@ -110,18 +64,54 @@ impl Loader {
     }
 
     /// A shipped set, a file or a folder. Only a folder can hold more than one set.
-    pub fn load(&mut self, wanted: &str) -> Result<Vec<Arc<Set>>, Diagnostic> {
-        let path = Path::new(wanted);
+    pub fn load(&mut self, path: &Path) -> Result<Vec<Arc<Set>>, Diagnostic> {
         let is_here = is_rule_file(path) || (path.is_dir() && rule_files(path).is_ok_and(|files| !files.is_empty()));
-        match self.shipped(wanted, is_here) {
+        match self.shipped(&path.to_string_lossy(), is_here) {
             Some(set) => Ok(vec![set]),
             None => self.on_disk(path),
         }
     }
 
-    pub fn text(&mut self, name: &str, text: &str) -> Arc<Set> {
-        let read = self.parse(&Source::new(name, text), PathBuf::from(format!("text {}", self.loaded.len())), None);
-        self.assemble(name, vec![read])
+    /// A set from each name and text. They can extend each other by name.
+    pub fn texts(
+        &mut self,
+        texts: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Vec<Arc<Set>>, Diagnostic> {
+        for (name, text) in texts {
+            let (name, text) = (name.as_ref(), text.as_ref());
+            if text.len() as u64 > limits::RULE_FILE_BYTES {
+                return Err(too_large(name, limits::RULE_FILE_BYTES));
+            }
+            if self.texts.iter().any(|other| other.name() == name) {
+                let mistake = Diagnostic::request(Code::Duplicate, format!("Two sets are called `{name}`."));
+                return Err(mistake.help("Give each a name of its own."));
+            }
+            self.texts.push(Source::new(name, text.trim_start_matches('\u{FEFF}')));
+            self.count(text)?;
+        }
+        self.texts.clone().iter().map(|source| self.text(source)).collect()
+    }
+
+    fn text(&mut self, source: &Arc<Source>) -> Result<Arc<Set>, Diagnostic> {
+        let identity = vec![PathBuf::from(format!("text {}", source.name()))];
+        if self.path.contains(&identity) {
+            return Err(extends_itself(source.name()));
+        }
+        if let Some(set) = self.loaded.get(&identity) {
+            return Ok(set.clone());
+        }
+        let read = self.parse(source, identity[0].clone(), None);
+        Ok(self.assemble(source.name(), vec![read]))
+    }
+
+    /// Many files, each within its limit, could still fill the memory.
+    fn count(&mut self, text: &str) -> Result<(), Diagnostic> {
+        self.bytes += text.len() as u64;
+        if self.bytes <= limits::RULE_BYTES {
+            return Ok(());
+        }
+        let message = format!("These rule files come to more than the limit of {} MiB.", limits::RULE_BYTES >> 20);
+        Err(Diagnostic::request(Code::Limit, message).help("Load fewer of them at once."))
     }
 
     pub fn shipped(&mut self, wanted: &str, is_shadowed: bool) -> Option<Arc<Set>> {
@@ -160,9 +150,7 @@ impl Loader {
         };
         if paths.is_empty() {
             let place = if path == Path::new(".") { "this folder".to_owned() } else { format!("`{}`", path.display()) };
-            let help =
-                format!("Name a `.rules` file, a folder of them, or a shipped set: {}.", list(shipped_names(), "or"));
-            return Err(unreadable(format!("There are no `.rules` files in {place}.")).help(help));
+            return Err(unreadable(format!("There are no `.rules` files in {place}.")).help(what_a_set_is()));
         }
         let identities: Vec<PathBuf> =
             paths.iter().map(|path| fs::canonicalize(path).unwrap_or_else(|_| path.clone())).collect();
@@ -176,6 +164,7 @@ impl Loader {
                 .unsaved
                 .get(&identity)
                 .map_or_else(|| read_text(path, limits::RULE_FILE_BYTES), |text| Ok(Source::new(shown(path), text)))?;
+            self.count(source.text())?;
             files.push(self.parse(&source, identity, path.parent().map(Path::to_owned)));
         }
         let mut titles: Vec<Key> =
@@ -201,7 +190,7 @@ impl Loader {
                 .collect::<Vec<_>>()
         };
         let groups: Vec<Vec<Read>> = titles.iter().map(&mut take).collect();
-        Ok(groups.into_iter().map(|group| self.assemble(&group[0].file.source.name().to_owned(), group)).collect())
+        Ok(groups.into_iter().map(|group| self.assemble(group[0].file.source.clone().name(), group)).collect())
     }
 
     fn assemble(&mut self, location: &str, files: Vec<Read>) -> Arc<Set> {
@@ -269,19 +258,23 @@ impl Loader {
         if self.loaded.len() > limits::SETS {
             return too_many(format!("More than {} rule sets are loaded here.", limits::SETS));
         }
-        // A path written on Windows works everywhere.
-        let path = folder.map(|folder| folder.join(name.text.replace('\\', "/")));
-        let is_quoted_path = name.span.text() != &*name.text && path.as_ref().is_some_and(|path| path.exists());
-        if let Some(set) = self.shipped(&name.text, is_quoted_path) {
-            return Ok(vec![set]);
+        let is_named =
+            |source: &&Arc<Source>| [source.name(), source.name().trim_end_matches(".rules")].contains(&&*name.text);
+        let is_quoted = name.span.text() != &*name.text;
+        let text = self.texts.iter().find(is_named).cloned();
+        // A path written on Windows works everywhere. One to another machine is not followed.
+        let written = Some(name.text.replace('\\', "/")).filter(|path| !path.starts_with("//"));
+        let path = folder.zip(written).map(|(folder, written)| folder.join(written));
+        let is_shadowed = is_quoted && (text.is_some() || path.as_ref().is_some_and(|path| path.exists()));
+        if let Some(set) = self.shipped(&name.text, is_shadowed).map(Ok).or_else(|| text.map(|text| self.text(&text))) {
+            return Ok(vec![set?]);
         }
-        let path = path.ok_or_else(|| not_a_set(Path::new(&*name.text)))?;
+        let path = path.ok_or_else(|| no_such_set(&name.text, self.texts.iter().map(|source| source.name())))?;
         let whole_name = PathBuf::from(format!("{}.rules", path.display()));
         let real: Vec<PathBuf> =
             [&path, &whole_name].into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
         if self.path.iter().flatten().any(|file| real.iter().any(|real| file == real || file.parent() == Some(real))) {
-            let mistake = Diagnostic::error(Code::Cycle, format!("`{name}` ends up extending itself."));
-            return Err(mistake.help("A house rule extends its game, and the game does not extend it back. Keep the game in another file or folder."));
+            return Err(extends_itself(&name.text));
         }
         self.on_disk(&path)
     }
@@ -299,13 +292,22 @@ fn not_a_set(path: &Path) -> Diagnostic {
         .flatten()
         .filter_map(|file| Some(file.file_name()?.to_string_lossy().into_owned()))
         .collect();
-    let typed = path.file_name().unwrap_or_default().to_string_lossy();
-    let help =
-        match closest(&typed, nearby.iter().map(String::as_str).chain(shipped_names().map(|name| -> &str { name }))) {
-            Some(near) => format!("Did you mean `{near}`?"),
-            None => {
-                format!("Name a `.rules` file, a folder of them, or a shipped set: {}.", list(shipped_names(), "or"))
-            }
-        };
-    unreadable(format!("There is no rule set, file or folder called `{name}`.")).help(help)
+    no_such_set(&name, nearby.iter().map(String::as_str))
+}
+
+fn no_such_set<'a>(name: &str, nearby: impl Iterator<Item = &'a str>) -> Diagnostic {
+    let typed = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    let near = closest(&typed, nearby.chain(shipped_names().map(|name| -> &str { name })));
+    unreadable(format!("There is no rule set, file or folder called `{name}`."))
+        .help(near.map_or_else(what_a_set_is, |near| format!("Did you mean `{near}`?")))
+}
+
+fn what_a_set_is() -> String {
+    format!("Name a `.rules` file, a folder of them, or a shipped set: {}.", list(shipped_names(), "or"))
+}
+
+fn extends_itself(name: &str) -> Diagnostic {
+    Diagnostic::error(Code::Cycle, format!("`{name}` ends up extending itself.")).help(
+        "A house rule extends its game, and the game does not extend it back. Keep the game in another file or folder.",
+    )
 }

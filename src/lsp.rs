@@ -41,10 +41,9 @@ pub fn serve() -> Result<(), Failure> {
         }
         // Someone who is still typing does not need each keystroke checked.
         for path in stale.extract_if(.., |_| connection.receiver.is_empty()) {
-            server
-                .publish(&path)
-                .into_iter()
-                .try_for_each(|notification| connection.sender.send(notification.into()))?;
+            for notification in server.publish(&path) {
+                connection.sender.send(notification.into())?;
+            }
         }
     }
     drop(connection);

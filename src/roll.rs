@@ -6,11 +6,15 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::diagnostic::{Code, Diagnostic, list};
-use crate::name::{Key, Text};
+use crate::limits;
+use crate::name::{Key, Name, Text};
 use crate::number::Number;
 use crate::odds::Odds;
 use crate::plan::{Action, Plan, Slot, Type, ValueId};
-use crate::resolve::{DiceSource, Ending, Fault, Frame, GivenDice, Machine, NoDice, Setup, TraceLine, Tracer};
+use crate::printable::{clipped, printable};
+use crate::resolve::{
+    DiceSource, Ending, Fault, Frame, GivenDice, Machine, NoDice, Setup, TraceLine, Tracer, trace_as_text,
+};
 use crate::syntax::tree::Face;
 
 /// A value as an author reads it. In JSON a name is its key.
@@ -73,10 +77,13 @@ pub fn as_map<K: Serialize, V: Serialize, S: Serializer>(pairs: &[(K, V)], seria
     map.end()
 }
 
-/// What came of one roll. It serializes to the JSON of `rulesmith roll`.
-#[derive(Serialize)]
+/// What came of one roll. It displays as a worked example, and serializes to the JSON of
+/// `rulesmith roll`.
+#[derive(Clone, Debug, Serialize)]
 pub struct Roll {
     pub(crate) rule: Shown,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) character: Option<Name>,
     pub(crate) outcome: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
@@ -116,6 +123,16 @@ impl Roll {
     }
 }
 
+impl fmt::Display for Roll {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading = self.character.iter().fold(self.rule.to_string(), |rule, name| format!("{rule}, for {name}"));
+        let working = trace_as_text(&self.trace, self.lines_left_out).into_iter().map(|line| format!("  {line}"));
+        let seed = self.seed.map(|seed| format!("Seed: {seed}"));
+        let mut lines = [heading].into_iter().chain(working).chain(self.ending()).chain(seed);
+        lines.try_for_each(|line| writeln!(f, "{}", printable(&clipped(&line, limits::LINE_SHOWN))))
+    }
+}
+
 /// A plan that has been run, with all that it left behind.
 pub struct Run {
     pub ending: Ending,
@@ -129,7 +146,9 @@ impl Run {
         setup.open(plan, &mut frame)?;
         setup.fill(plan, &mut frame);
         let mut machine = Machine::new(dice, Tracer::default());
-        let ending = machine.run(plan, &mut frame, setup.players).map_err(|mut mistake| {
+        let ending = machine.run(plan, &mut frame, setup.players);
+        plan.allowance.spend(machine.work());
+        let ending = ending.map_err(|mut mistake| {
             mistake.0.trace = machine.watcher.as_text();
             mistake
         })?;
@@ -141,15 +160,20 @@ impl Run {
         if run.ending == Ending::Finished {
             dice.finish()?;
         }
-        if run.ending == Ending::Finished && !setup.facts_hold(plan, &run.frame) {
+        run.agreeing(plan, setup)
+    }
+
+    /// Refuses dice that contradict the given facts.
+    pub fn agreeing(self, plan: &Plan, setup: &Setup) -> Result<Self, Diagnostic> {
+        if self.ending == Ending::Finished && !setup.facts_hold(plan, &self.frame) {
             let mut mistake = Diagnostic::request(
                 Code::ImpossibleFact,
                 format!("These dice do not come to {}.", setup.describe_facts(plan)),
             );
-            mistake.0.trace = run.tracer.as_text();
+            mistake.0.trace = self.tracer.as_text();
             return Err(mistake.help("Give the dice or what they came to. If you give both, they must agree."));
         }
-        Ok(run)
+        Ok(self)
     }
 
     /// With no dice to hand, works out the values that every roll agreeing with the facts shares.
@@ -223,6 +247,7 @@ impl Run {
         let Tracer { lines, dice, says, left_out, .. } = self.tracer;
         Roll {
             rule: Shown::Name(plan.name.text.clone(), plan.name.key.clone()),
+            character: None,
             outcome: if reason.is_some() { Some(Shown::refused()) } else { plan.outcome.and_then(shown) },
             values: values.collect(),
             result: plan.result().and_then(shown),

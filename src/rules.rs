@@ -1,86 +1,67 @@
-//! Loaded rules, and what can be asked of them.
+//! Loaded rules: where a program that uses the library starts.
 
+use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::chances::{Asked, Chances, Method};
-use crate::compile::{Compiler, Set, Stack};
-use crate::diagnostic::{Code, Diagnostic, list, tidy};
-use crate::examples::examples_of;
-use crate::lint::Linter;
-use crate::load::Loader;
-use crate::people::People;
-use crate::proof::Wording;
-use crate::request::{Request, typed};
-use crate::resolve::{Players, SeededDice};
-use crate::roll::{Roll, Run};
-use crate::syntax::tree::Statement;
+use serde::Serialize;
 
-/// A rule set with any house rules stacked on it, free of mistakes.
-///
-/// ```
-/// let rules = rulesmith::Rules::load(&["soterion"]).unwrap();
-/// let roll = rules.roll("hide", &["skill=30", "light=no_moon"], 7).unwrap();
-/// assert_eq!(roll.outcome(), Some("success"));
-///
-/// let odds = rules.odds("hide", &["skill=30", "light=no_moon"], None).unwrap();
-/// assert_eq!(odds.of_outcome("fumble"), 1.0 / 512.0);
-/// ```
+use crate::compile::{Compiler, Set, Stack};
+use crate::describe;
+use crate::diagnostic::{Code, Diagnostic, Error, list, tidy};
+use crate::load::Loader;
+use crate::question::Question;
+use crate::request::Request;
+
+/// A rule set with any house rules stacked on it. It never changes, and threads can share it.
 pub struct Rules {
     pub(crate) stack: Stack,
 }
 
-/// A set, and those of the sets it extends that are not shipped. Each is checked and tested against
-/// its own stack, since a house rule is free to change what its base's examples show.
-pub fn with_own_bases(set: &Arc<Set>) -> Vec<Arc<Set>> {
-    let mut sets = Stack::new(std::slice::from_ref(set)).sets;
-    sets.retain(|other| !other.is_shipped || Arc::ptr_eq(other, set));
-    sets
-}
-
-/// Every mistake in a set that shows without running its examples and, if it has none and `warns`
-/// is set, every warning.
-pub fn check(people: &People, set: usize, warns: bool) -> Vec<Diagnostic> {
-    let compiler = people.compiler;
-    let mut linter = warns.then(|| Linter::new(compiler, set));
-    compiler.check_rules(|id, compiled| linter.iter_mut().for_each(|linter| linter.rule(id, compiled)));
-    people.check();
-    Wording::check(compiler);
-    examples_of(compiler, set).iter().for_each(|example| example.check(people));
-    let mistakes = compiler.take_mistakes();
-    let is_read_whole = compiler.catalog.stack.sets.iter().all(|set| !set.statements().any(Statement::is_broken));
-    linter.filter(|_| mistakes.is_empty() && is_read_whole).map_or(mistakes, Linter::finish)
-}
-
 impl Rules {
+    /// No rules at all, which is enough for plain dice.
+    pub fn none() -> Self {
+        Self { stack: Stack::new(&[]) }
+    }
+
     /// Loads and stacks sets. Each is a shipped set's name, a `.rules` file or a folder of them.
-    pub fn load(sets: &[impl AsRef<str>]) -> Result<Self, Vec<Diagnostic>> {
+    pub fn load(sets: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, Error> {
         Self::load_with(Loader::default(), sets)
     }
 
-    pub(crate) fn load_with(mut loader: Loader, sets: &[impl AsRef<str>]) -> Result<Self, Vec<Diagnostic>> {
+    pub(crate) fn load_with(mut loader: Loader, sets: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, Error> {
         let mut tops = Vec::new();
         for wanted in sets {
-            let stack = Stack::new(&loader.load(wanted.as_ref()).map_err(|mistake| vec![mistake])?);
+            let stack = Stack::new(&loader.load(wanted.as_ref())?);
             if stack.tops().count() > 1 {
                 let ways = list(stack.tops().map(|set| format!("`-r {}`", set.location)), "or");
-                return Err(vec![
-                    Diagnostic::request(Code::Ambiguous, "This folder holds several rule sets.")
-                        .help(format!("Say which to use: {ways}.")),
-                ]);
+                let mistake = Diagnostic::request(Code::Ambiguous, "This folder holds several rule sets.");
+                return Err(mistake.help(format!("Say which to use: {ways}.")).into());
             }
             tops.extend(stack.tops().cloned());
         }
         Self::checked(&tops, loader.mistakes)
     }
 
-    /// Reads one set from its text. `name` is what messages call it. It can extend only shipped sets.
-    pub fn from_text(name: &str, text: &str) -> Result<Self, Vec<Diagnostic>> {
+    /// Reads and stacks sets from text, each given with the name that messages call it by. They can
+    /// extend each other by those names, and shipped sets. Nothing is read from disk.
+    ///
+    /// ```
+    /// use rulesmith::Rules;
+    ///
+    /// let game = "mechanic Climb { roll total = 2d6 }";
+    /// let house = "ruleset \"Heroic\" extends \"game.rules\"\nchange Climb { replace roll total = 3d6 }";
+    /// let rules = Rules::from_text([("game.rules", game), ("house.rules", house)])?;
+    /// assert_eq!(rules.ask("climb").odds()?.rows()[0].mean(), Some(10.5));
+    /// # Ok::<(), rulesmith::Error>(())
+    /// ```
+    pub fn from_text(sets: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self, Error> {
         let mut loader = Loader::default();
-        let set = loader.text(name, text);
-        Self::checked(&[set], loader.mistakes)
+        let sets = loader.texts(sets)?;
+        Self::checked(&sets, loader.mistakes)
     }
 
-    fn checked(tops: &[Arc<Set>], mut mistakes: Vec<Diagnostic>) -> Result<Self, Vec<Diagnostic>> {
+    fn checked(tops: &[Arc<Set>], mut mistakes: Vec<Diagnostic>) -> Result<Self, Error> {
         let stack = Stack::new(tops);
         // The tests check each shipped set, so a roll need compile only the rule it rolls.
         if stack.tops().count() > 1 || stack.sets.iter().any(|set| !set.is_shipped) {
@@ -89,31 +70,28 @@ impl Rules {
             mistakes.extend(compiler.take_mistakes());
         }
         tidy(&mut mistakes);
-        if mistakes.is_empty() { Ok(Self { stack }) } else { Err(mistakes) }
+        Error::unless_empty(mistakes).map(|()| Self { stack })
     }
 
-    fn request(rule: &str, inputs: &[&str]) -> Result<Request, Diagnostic> {
-        Request::new(&[&[rule], inputs].concat())
+    /// Starts a question about a rule, a table or dice such as `4d6kh3`.
+    pub fn ask(&self, rule: &str) -> Question<'_> {
+        Question::new(&self.stack, Request::about(rule))
     }
 
-    /// Rolls a rule or a dice expression once. Inputs are written as on the command line: `skill=15`.
-    pub fn roll(&self, rule: &str, inputs: &[&str], seed: u64) -> Result<Roll, Diagnostic> {
-        let request = Self::request(rule, inputs)?;
-        let plan = request.compile(&Compiler::new(&self.stack), None)?.plan;
-        let setup = request.setup(&plan, Players::default())?;
-        let run = if setup.facts.is_empty() {
-            Run::with_dice(&plan, &setup, SeededDice::new(seed))?.0
-        } else {
-            Run::from_facts(&plan, &setup)?.settled(&plan, &setup)?
-        };
-        Ok(run.report(&plan, Some(seed)))
+    /// All that the rules declare. It serializes to the JSON of `rulesmith list`.
+    pub fn list(&self) -> impl Serialize + use<> {
+        describe::list(&Compiler::new(&self.stack))
     }
 
-    /// The exact chances of a rule's outcomes, and of each value that `of` can take. An input may
-    /// be a range or a list, which gives a row for each value: `skill=0..30`.
-    pub fn odds(&self, rule: &str, inputs: &[&str], of: Option<&str>) -> Result<Chances, Diagnostic> {
-        let request = Self::request(rule, inputs)?;
-        let compiled = request.compile(&Compiler::new(&self.stack), of.map(typed).as_ref())?;
-        Asked::new(&compiled)?.chances(&request.axes(&compiled.plan)?, Players::default(), &Method::Exact { effort: 1 })
+    /// One rule with its text, inputs and tables, or one ladder, talent, career or character. It
+    /// serializes to the JSON of `rulesmith show`.
+    pub fn show(&self, name: &str) -> Result<impl Serialize + use<>, Error> {
+        Ok(describe::named(&Compiler::new(&self.stack), name)?)
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.stack.sets.iter().map(|set| &set.title)).finish()
     }
 }

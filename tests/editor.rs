@@ -37,8 +37,17 @@ struct Client {
 
 impl Client {
     fn start() -> Self {
-        let mut server = Command::new(env!("CARGO_BIN_EXE_rulesmith")).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server, folder: tempfile::tempdir().unwrap() };
+        let mut server = Command::new(env!("CARGO_BIN_EXE_rulesmith"))
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut client = Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            folder: tempfile::tempdir().unwrap(),
+        };
         fs::write(client.folder.path().join("game.rules"), GAME).unwrap();
         fs::write(client.folder.path().join("house.rules"), HOUSE).unwrap();
         client.request("initialize", json!({ "capabilities": {} }));
@@ -55,7 +64,9 @@ impl Client {
     }
 
     fn next(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
-        std::iter::repeat_with(|| serde_json::to_value(Message::read(&mut self.replies).unwrap().unwrap()).unwrap()).find(is_wanted).unwrap()
+        std::iter::repeat_with(|| serde_json::to_value(Message::read(&mut self.replies).unwrap().unwrap()).unwrap())
+            .find(is_wanted)
+            .unwrap()
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {
@@ -65,7 +76,10 @@ impl Client {
 
     /// Gives the diagnostics that follow for the file `watched`.
     fn edit(&mut self, name: &str, text: &str, watched: &str) -> Value {
-        self.send(Notification::new("textDocument/didOpen".to_owned(), json!({ "textDocument": { "uri": self.uri(name), "text": text } })));
+        self.send(Notification::new(
+            "textDocument/didOpen".to_owned(),
+            json!({ "textDocument": { "uri": self.uri(name), "text": text } }),
+        ));
         let uri = self.uri(watched);
         self.next(|message| message["params"]["uri"] == uri)["params"]["diagnostics"].take()
     }
@@ -78,7 +92,12 @@ impl Client {
 
     fn completions(&mut self, text: &str, line: u32, character: u32) -> Vec<String> {
         self.edit("house.rules", text, "house.rules");
-        self.ask("completion", line, character).as_array().unwrap().iter().map(|item| item["textEdit"]["newText"].as_str().unwrap().to_owned()).collect()
+        self.ask("completion", line, character)
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item["textEdit"]["newText"].as_str().unwrap().to_owned())
+            .collect()
     }
 }
 
@@ -95,7 +114,10 @@ fn a_mistake_shows_as_it_is_typed_with_its_fix() {
     let mut client = Client::start();
     let found = client.edit("house.rules", &HOUSE.replace("Easy", "Esay"), "house.rules");
     // The emoji before it takes two of the protocol's units.
-    assert_eq!((found.as_array().unwrap().len(), &found[0]["range"]["start"]), (1, &json!({ "line": 3, "character": 40 })));
+    assert_eq!(
+        (found.as_array().unwrap().len(), &found[0]["range"]["start"]),
+        (1, &json!({ "line": 3, "character": 40 }))
+    );
     let fixes = client.ask("codeAction", 3, 40);
     assert_eq!(fixes[0]["edit"]["changes"][client.uri("house.rules")][0]["newText"], "Easy");
     assert_eq!(client.edit("house.rules", HOUSE, "house.rules"), json!([]));
@@ -108,13 +130,26 @@ fn names_lead_across_files() {
     let mut client = Client::start();
     client.edit("house.rules", &format!("{HOUSE}skill Broken uses {{\n"), "house.rules");
     let definition = client.ask("definition", 3, 41);
-    assert_eq!((&definition["uri"], &definition["range"]["start"]), (&json!(client.uri("game.rules")), &json!({ "line": 1, "character": 20 })));
+    assert_eq!(
+        (&definition["uri"], &definition["range"]["start"]),
+        (&json!(client.uri("game.rules")), &json!({ "line": 1, "character": 20 }))
+    );
     assert!(client.ask("hover", 3, 55)["contents"]["value"].as_str().unwrap().contains("= 12"));
     let skill = client.ask("hover", 1, 8)["contents"]["value"].take();
-    assert!(skill.as_str().unwrap().contains("Get up a wall.") && skill.as_str().unwrap().contains("72.22%"), "26 of 36 rolls reach 6: {skill}");
-    assert_eq!(client.ask("references", 3, 12).as_array().unwrap().len(), 3, "the value, and not the ladder of the same name");
+    assert!(
+        skill.as_str().unwrap().contains("Get up a wall.") && skill.as_str().unwrap().contains("72.22%"),
+        "26 of 36 rolls reach 6: {skill}"
+    );
+    assert_eq!(
+        client.ask("references", 3, 12).as_array().unwrap().len(),
+        3,
+        "the value, and not the ladder of the same name"
+    );
     let renamed = client.ask("rename", 3, 41)["changes"].take();
-    assert_eq!([&renamed[client.uri("game.rules")][0]["newText"], &renamed[client.uri("house.rules")][0]["newText"]], ["\"Quite Easy\""; 2]);
+    assert_eq!(
+        [&renamed[client.uri("game.rules")][0]["newText"], &renamed[client.uri("house.rules")][0]["newText"]],
+        ["\"Quite Easy\""; 2]
+    );
     assert_eq!(client.ask("documentSymbol", 0, 0)[0]["children"][0]["name"], "difficulty");
     assert_eq!(client.ask("formatting", 0, 0), json!([]), "a file with a syntax error is left alone");
 }
@@ -123,8 +158,15 @@ fn names_lead_across_files() {
 fn completion_offers_what_fits() {
     let mut client = Client::start();
     assert_eq!(client.completions(&HOUSE.replace("Easy", "E"), 3, 41), ["Easy", "\"Très Dur\""]);
-    assert_eq!(client.completions(&HOUSE.replace("> Get up a wall.", "say \"Up!\" when outcome is "), 2, 28), ["Success", "Failure"]);
-    assert!(client.completions(&HOUSE.replace("> Get up a wall.", "let x = max(1, to"), 2, 19).contains(&"total".to_owned()));
+    assert_eq!(
+        client.completions(&HOUSE.replace("> Get up a wall.", "say \"Up!\" when outcome is "), 2, 28),
+        ["Success", "Failure"]
+    );
+    assert!(
+        client
+            .completions(&HOUSE.replace("> Get up a wall.", "let x = max(1, to"), 2, 19)
+            .contains(&"total".to_owned())
+    );
     let keywords = client.completions(&HOUSE.replace("> Get up a wall.", "ad"), 2, 4);
     assert!(keywords.contains(&"adjust".to_owned()) && !keywords.contains(&"ladder".to_owned()));
 }
@@ -133,15 +175,25 @@ fn completion_offers_what_fits() {
 fn the_highlighting_has_every_keyword() {
     let highlighting = include_str!("../editors/vscode/highlighting.json");
     let words: Vec<&str> = highlighting.split(['(', '|', ')']).collect();
-    let starts = include_str!("../src/syntax/keyword.rs").lines().filter(|line| line.contains("_line ")).filter_map(|line| line.split('"').nth(1));
-    let inner = include_str!("../grammar/rules.pest").lines().filter(|line| line.starts_with("kw_")).filter_map(|line| line.split('"').nth(1));
+    let starts = include_str!("../src/syntax/keyword.rs")
+        .lines()
+        .filter(|line| line.contains("_line "))
+        .filter_map(|line| line.split('"').nth(1));
+    let inner = include_str!("../grammar/rules.pest")
+        .lines()
+        .filter(|line| line.starts_with("kw_"))
+        .filter_map(|line| line.split('"').nth(1));
     let keywords: Vec<&str> = starts.chain(inner).collect();
     assert!(keywords.len() > 100);
     assert_eq!(keywords.into_iter().filter(|keyword| !words.contains(keyword)).collect::<Vec<_>>(), [""; 0]);
 }
 
 fn shipped_folders() -> Vec<std::path::PathBuf> {
-    let mut folders: Vec<_> = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    let mut folders: Vec<_> = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect();
     folders.sort();
     folders
 }
@@ -159,12 +211,23 @@ fn the_shipped_sets_are_formatted_and_free_of_warnings() {
 #[test]
 fn a_new_set_passes_and_certain_slips_are_mended() {
     let folder = tempfile::tempdir().unwrap();
-    for command in ["new 'My Game'", "new grim --extends wfrp2e", "new mine --extends 'My Game'", "test 'My Game' grim mine", "check --deny-warnings 'My Game' grim mine", "fmt --check 'My Game' grim mine"] {
+    for command in [
+        "new 'My Game'",
+        "new grim --extends wfrp2e",
+        "new mine --extends 'My Game'",
+        "test 'My Game' grim mine",
+        "check --deny-warnings 'My Game' grim mine",
+        "fmt --check 'My Game' grim mine",
+    ] {
         let ran = common::run(folder.path(), command);
         assert_eq!(ran.status, 0, "{command}: {}", ran.screen());
     }
     assert_eq!(common::run(folder.path(), "new grim").status, 2);
-    let slips = GAME.replace("outcome Success", "outcom Success").replace(">=", "=>").replace("+ skill", "+ skil").replace('\n', "\r\n");
+    let slips = GAME
+        .replace("outcome Success", "outcom Success")
+        .replace(">=", "=>")
+        .replace("+ skill", "+ skil")
+        .replace('\n', "\r\n");
     fs::write(folder.path().join("a.rules"), slips).unwrap();
     assert_eq!(common::run(folder.path(), "check a.rules --fix").status, 0);
     assert_eq!(fs::read_to_string(folder.path().join("a.rules")).unwrap(), GAME.replace('\n', "\r\n"));
@@ -173,9 +236,17 @@ fn a_new_set_passes_and_certain_slips_are_mended() {
 /// Every plan of the set in a folder, without the places that its lines are in.
 fn plans(folder: &Path) -> Vec<String> {
     let listed: Value = serde_json::from_str(&common::run(folder, "list --json").stdout).unwrap();
-    let rules = listed["entries"].as_array().unwrap().iter().filter(|entry| ["skill", "mechanic", "formula"].contains(&entry["kind"].as_str().unwrap()));
+    let rules = listed["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| ["skill", "mechanic", "formula"].contains(&entry["kind"].as_str().unwrap()));
     let plan = |rule: &Value| common::run(folder, &format!("plan {}", rule["title"])).stdout;
-    rules.take(6).map(plan).map(|plan| plan.lines().flat_map(|line| line.split('#').next().unwrap().split_whitespace()).collect()).collect()
+    rules
+        .take(6)
+        .map(plan)
+        .map(|plan| plan.lines().flat_map(|line| line.split('#').next().unwrap().split_whitespace()).collect())
+        .collect()
 }
 
 proptest! {

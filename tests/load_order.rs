@@ -25,11 +25,10 @@ const EDITS: &[&str] = &[
     "remove Fishing",
 ];
 
-fn results(files: &[String]) -> Result<String, Vec<String>> {
-    let rules = Rules::load(files).map_err(|mistakes| mistakes.iter().map(ToString::to_string).collect::<Vec<_>>())?;
-    let inputs = ["skill=14", "light=dusk", "camouflage=1"];
-    Ok(serde_json::json!([rules.roll("hide", &inputs, 11).unwrap(), rules.odds("hide", &inputs, None).unwrap()])
-        .to_string())
+fn results(files: &[String]) -> Result<String, String> {
+    let rules = Rules::load(files).map_err(|error| error.to_string())?;
+    let hide = rules.ask("hide").input("skill", 14).input("light", "dusk").input("camouflage", 1);
+    Ok(serde_json::json!([hide.roll(11).unwrap(), hide.odds().unwrap()]).to_string())
 }
 
 proptest! {

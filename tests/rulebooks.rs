@@ -20,7 +20,11 @@ fn errors(folder: &Path, line: &str) -> Vec<Value> {
 fn every_format_gives_the_same_two_errors() {
     for (ending, unit) in [("md", "line"), ("html", "line"), ("docx", "paragraph"), ("pdf", "page")] {
         let found = errors(&pages(), &format!("proof entry.{ending} -r soterion"));
-        assert_eq!(found.iter().map(|error| error["code"].as_str().unwrap()).collect::<Vec<_>>(), ["wrong-step", "wrong-example"], "{ending}");
+        assert_eq!(
+            found.iter().map(|error| error["code"].as_str().unwrap()).collect::<Vec<_>>(),
+            ["wrong-step", "wrong-example"],
+            "{ending}"
+        );
         assert!(found[0][unit].as_u64() > Some(0), "{ending} has no {unit}");
     }
     insta::assert_snapshot!(common::run(&pages(), "proof entry.md -r soterion").screen());
@@ -33,7 +37,11 @@ fn a_damaged_file_is_refused_by_name() {
         let bytes = fs::read(pages().join(name)).unwrap();
         fs::write(folder.path().join(name), &bytes[..bytes.len() / 3]).unwrap();
         let ran = common::run(folder.path(), &format!("proof {name} -r soterion"));
-        assert!(ran.status == 2 && ran.stderr.contains("damaged") && !ran.stderr.contains("panicked"), "{}", ran.stderr);
+        assert!(
+            ran.status == 2 && ran.stderr.contains("damaged") && !ran.stderr.contains("panicked"),
+            "{}",
+            ran.stderr
+        );
     }
 }
 
@@ -47,12 +55,27 @@ fn correct_pages_pass_and_most_changed_numbers_are_caught() {
         let words: Vec<&str> = page.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
         let changed = (0..words.len()).filter_map(|at| {
             let figure = words[at].trim_end_matches(|c: char| !c.is_alphanumeric());
-            Some(format!("{}{}{}{}", words[..at].concat(), figure.parse::<u32>().ok()? + 1, &words[at][figure.len()..], words[at + 1..].concat()))
+            Some(format!(
+                "{}{}{}{}",
+                words[..at].concat(),
+                figure.parse::<u32>().ok()? + 1,
+                &words[at][figure.len()..],
+                words[at + 1..].concat()
+            ))
         });
-        let names: Vec<String> = changed.enumerate().map(|(at, text)| fs::write(folder.path().join(format!("{at}.txt")), text).map(|()| format!("{at}.txt")).unwrap()).collect();
+        let names: Vec<String> = changed
+            .enumerate()
+            .map(|(at, text)| {
+                fs::write(folder.path().join(format!("{at}.txt")), text).map(|()| format!("{at}.txt")).unwrap()
+            })
+            .collect();
         let found = errors(folder.path(), &format!("proof {} -r {set}", names.join(" ")));
         let caught = names.iter().filter(|name| found.iter().any(|error| error["file"] == **name)).count();
-        assert!(names.len() > 25 && caught * 100 >= names.len() * if set == "soterion" { 80 } else { 60 }, "{set}: {caught} of {}", names.len());
+        assert!(
+            names.len() > 25 && caught * 100 >= names.len() * if set == "soterion" { 80 } else { 60 },
+            "{set}: {caught} of {}",
+            names.len()
+        );
     }
 }
 
@@ -67,18 +90,44 @@ fn a_draft_passes_check_and_overwrites_nothing() {
         }
         assert_eq!(common::run(folder.path(), &format!("import {name} -o {name}.rules")).status, 2);
     }
-    let ladder: Value = serde_json::from_str(&common::run(folder.path(), "show difficulty -r soterion.txt.rules --json").stdout).unwrap();
-    assert_eq!(ladder["tables"][0]["rows"].as_array().unwrap().iter().map(|row| row["value"].as_str().unwrap()).collect::<Vec<_>>(), ["9", "15", "21", "27", "36", "48"]);
-    assert_eq!(errors(folder.path(), "proof entry.md -r entry.md.rules").iter().filter(|error| error["code"] == "wrong-entry").count(), 0);
+    let ladder: Value =
+        serde_json::from_str(&common::run(folder.path(), "show difficulty -r soterion.txt.rules --json").stdout)
+            .unwrap();
+    assert_eq!(
+        ladder["tables"][0]["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["value"].as_str().unwrap())
+            .collect::<Vec<_>>(),
+        ["9", "15", "21", "27", "36", "48"]
+    );
+    assert_eq!(
+        errors(folder.path(), "proof entry.md -r entry.md.rules")
+            .iter()
+            .filter(|error| error["code"] == "wrong-entry")
+            .count(),
+        0
+    );
 }
 
 #[test]
 fn a_book_agrees_with_its_own_rules() {
     let folder = tempfile::tempdir().unwrap();
-    for (sets, file) in [("-r soterion-wilderness -r soterion-chained-eights", "book.md"), ("-r soterion", "book.html"), ("-r dnd5e", "book.md"), ("-r fate", "book.html")] {
+    for (sets, file) in [
+        ("-r soterion-wilderness -r soterion-chained-eights", "book.md"),
+        ("-r soterion", "book.html"),
+        ("-r dnd5e", "book.md"),
+        ("-r fate", "book.html"),
+    ] {
         assert_eq!(common::run(folder.path(), &format!("book {sets} -o {file}")).status, 0);
-        let report: Value = serde_json::from_str(&common::run(folder.path(), &format!("proof {file} {sets} --json")).stdout).unwrap();
-        assert!(report["diagnostics"] == serde_json::json!([]) && report["checked"].as_u64() > Some(5), "{sets}: {}", report["diagnostics"]);
+        let report: Value =
+            serde_json::from_str(&common::run(folder.path(), &format!("proof {file} {sets} --json")).stdout).unwrap();
+        assert!(
+            report["diagnostics"] == serde_json::json!([]) && report["checked"].as_u64() > Some(5),
+            "{sets}: {}",
+            report["diagnostics"]
+        );
     }
 }
 
@@ -95,6 +144,9 @@ fn markup_in_names_and_prose_stays_text() {
     pulldown_cmark::html::push_html(&mut from_markdown, pulldown_cmark::Parser::new(&written("book.md")));
     for page in [written("book.html"), from_markdown] {
         assert!(page.contains("<em>Bold</em>") && page.contains("&lt;script&gt;go()"));
-        assert!(["<script>go", "<u>", "<img", "href=\"javascript"].iter().all(|markup| !page.contains(markup)), "{page}");
+        assert!(
+            ["<script>go", "<u>", "<img", "href=\"javascript"].iter().all(|markup| !page.contains(markup)),
+            "{page}"
+        );
     }
 }

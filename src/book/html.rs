@@ -6,7 +6,8 @@ use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::{Book, Marked, Part};
 use crate::name::Text;
-use crate::report::{escaped, inline_chart, printable};
+use crate::printable::printable;
+use crate::report::{escaped, inline_chart};
 
 /// An author's Markdown keeps its emphasis, lists and web links. Its HTML is shown, not obeyed.
 fn prose(markdown: &str) -> String {

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::{Book, Part};
 use crate::name::Text;
-use crate::report::{chart_as_table, printable};
+use crate::printable::printable;
+use crate::report::chart_as_table;
 
 /// Text in which nothing is markup.
 fn plain(text: &str) -> String {

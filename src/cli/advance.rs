@@ -1,9 +1,9 @@
 use clap::Args;
 
-use super::subject::{Sets, character};
+use super::subject::Sets;
 use super::{Done, Output};
 use crate::compile::{Compiler, Space};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::people::People;
 use crate::report;
 use crate::request::find;
@@ -31,17 +31,15 @@ impl Advance {
         let career = |name: &String| find(&compiler, Space::Career, name);
         let who = match &self.from {
             Some(from) => people.graduate(career(from)?),
-            None => character(&people, self.me.as_deref().unwrap_or_default())?,
+            None => people.character(find(&compiler, Space::Character, self.me.as_deref().unwrap_or_default())?),
         };
         let no_career = || {
             Diagnostic::request(Code::CommandLine, format!("{} has no career.", who.sheet.name))
                 .help("Name one with `--to`.")
         };
         let to = self.to.as_ref().map_or_else(|| who.careers.last().copied().ok_or_else(no_career), career)?;
-        let (advance, mistakes) = (people.advance(&who, self.from.is_some(), to), compiler.take_mistakes());
-        if !mistakes.is_empty() {
-            return Err(mistakes.into());
-        }
+        let advance = people.advance(&who, self.from.is_some(), to);
+        Error::unless_empty(compiler.take_mistakes())?;
         let advance = advance?;
         output.result(&advance, || report::advance(&who.sheet.name.text, &advance))
     }

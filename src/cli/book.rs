@@ -15,7 +15,7 @@ use crate::people::People;
 pub struct Book {
     /// The same as -r
     #[arg(value_name = "SET")]
-    named: Vec<String>,
+    named: Vec<PathBuf>,
     #[command(flatten)]
     sets: Sets,
     /// A .html or .md file. Without it, Markdown is printed
@@ -42,9 +42,14 @@ impl Book {
         self.output.iter().filter(|_| !self.force).try_for_each(|path| check_free(path, Some(start)))?;
         self.sets.sets.append(&mut self.named);
         let rules = self.sets.load()?;
-        let text = write(&book::Book::new(&People::new(&Compiler::new(&rules.stack))));
-        let Some(path) = &self.output else { return output.result(&json!({ "text": text }), || text.clone()) };
+        let compiler = Compiler::new(&rules.stack);
+        let text = write(&book::Book::new(&People::new(&compiler)));
+        let warnings = Vec::from_iter(compiler.allowance.warning());
+        let Some(path) = &self.output else {
+            return output.verdict(&json!({ "text": text, "diagnostics": warnings }), &warnings, || text.clone());
+        };
         save(path, &text)?;
-        output.result(&json!({ "file": path.display().to_string() }), || format!("Wrote {}.\n", path.display()))
+        let saved = json!({ "file": path.display().to_string(), "diagnostics": warnings });
+        output.verdict(&saved, &warnings, || format!("Wrote {}.\n", path.display()))
     }
 }

@@ -19,7 +19,7 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, output: Output) -> Done {
-        let (old, new) = (Rules::load(&[self.old])?, Rules::load(&self.new)?);
+        let (old, new) = (Rules::load([self.old])?, Rules::load(&self.new)?);
         let compilers = [&old, &new].map(|rules| Compiler::new(&rules.stack));
         let diff = crate::diff::diff(&People::new(&compilers[0]), &People::new(&compilers[1]));
         let [old, new] = [&old, &new].map(|rules| list(rules.stack.tops().map(|set| &set.title), "with"));

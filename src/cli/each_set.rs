@@ -5,30 +5,30 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use crate::check::check;
 use crate::compile::{Compiler, Set, Stack};
 use crate::diagnostic::{Diagnostic, tidy};
 use crate::load::Loader;
 use crate::people::People;
-use crate::rules::{check, with_own_bases};
 
 #[derive(Args)]
 pub struct EachSet {
     /// Each is taken on its own
     #[arg(value_name = "SET")]
-    each: Vec<String>,
+    each: Vec<PathBuf>,
     /// Sets to take together, as one stack
     #[arg(short = 'r', long = "rules", value_name = "SET")]
-    stacked: Vec<String>,
+    stacked: Vec<PathBuf>,
 }
 
 impl EachSet {
-    fn named(&self) -> Vec<String> {
-        if self.each.is_empty() && self.stacked.is_empty() { vec![".".to_owned()] } else { self.each.clone() }
+    fn named(&self) -> Vec<PathBuf> {
+        if self.each.is_empty() && self.stacked.is_empty() { vec![".".into()] } else { self.each.clone() }
     }
 
     /// The files and folders whose change could change the result.
     pub fn paths(&self, loader: &Loader) -> Vec<PathBuf> {
-        self.named().iter().chain(&self.stacked).map(PathBuf::from).chain(loader.files_read.iter().cloned()).collect()
+        self.named().iter().chain(&self.stacked).chain(&loader.files_read).cloned().collect()
     }
 
     /// Checks each set against its own stack, and hands those without mistakes to `visit`.
@@ -39,7 +39,7 @@ impl EachSet {
         mut visit: impl FnMut(&People, usize, &mut Vec<Diagnostic>),
     ) -> Vec<Diagnostic> {
         let mut mistakes = Vec::new();
-        let mut load = |wanted: &[String]| {
+        let mut load = |wanted: &[PathBuf]| {
             wanted
                 .iter()
                 .flat_map(|wanted| loader.load(wanted).map_err(|mistake| mistakes.push(mistake)))
@@ -80,4 +80,12 @@ impl EachSet {
         tidy(&mut mistakes);
         mistakes
     }
+}
+
+/// A set, and those of the sets it extends that are not shipped. Each is checked and tested against
+/// its own stack, since a house rule is free to change what its base's examples show.
+fn with_own_bases(set: &Arc<Set>) -> Vec<Arc<Set>> {
+    let mut sets = Stack::new(std::slice::from_ref(set)).sets;
+    sets.retain(|other| !other.is_shipped || Arc::ptr_eq(other, set));
+    sets
 }

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::save::rewrite;
 use super::{Done, Output};
 use crate::diagnostic::{Code, Diagnostic, counted};
+use crate::files::{read_text, rule_files};
 use crate::limits;
-use crate::load::{read_text, rule_files};
 use crate::syntax::format;
 
 #[derive(Args)]

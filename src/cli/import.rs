@@ -34,7 +34,7 @@ impl Import {
                 counted(draft.todos, "TODO", "TODOs")
             )
         };
-        output.result(&json!({ "skills": draft.skills, "todos": draft.todos, "text": draft.text }), || {
+        output.result(&json!({ "file": self.output.as_ref().map(|path| path.display().to_string()), "skills": draft.skills, "todos": draft.todos, "text": draft.text }), || {
             self.output.as_ref().map_or_else(|| draft.text.clone(), saved)
         })
     }

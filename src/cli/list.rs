@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -6,15 +6,15 @@ use serde_json::json;
 use super::subject::Sets;
 use super::{Done, Output};
 use crate::compile::Compiler;
-use crate::diagnostic::list;
-use crate::load::{Loader, rule_files, shipped_names};
+use crate::files::rule_files;
+use crate::load::{Loader, shipped_names};
 use crate::{describe, report};
 
 #[derive(Args)]
 pub struct List {
     /// The same as -r
     #[arg(value_name = "SET")]
-    named: Vec<String>,
+    named: Vec<PathBuf>,
     #[command(flatten)]
     sets: Sets,
     /// List the rule sets that come with rulesmith
@@ -30,9 +30,8 @@ impl List {
             return shipped(output);
         }
         let rules = self.sets.load()?;
-        let entries = describe::list(&Compiler::new(&rules.stack));
-        let title = list(rules.stack.sets.iter().map(|set| &set.title), "with");
-        output.result(&json!({ "title": title, "entries": entries }), || report::listing(&title, &entries))
+        let contents = describe::list(&Compiler::new(&rules.stack));
+        output.result(&contents, || report::listing(&contents.title, &contents.entries))
     }
 }
 

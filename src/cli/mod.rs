@@ -27,7 +27,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use crate::diagnostic::{Blame, Code, Diagnostic};
+use crate::diagnostic::{Blame, Code, Diagnostic, Error};
+use crate::printable::printable;
 use crate::report;
 
 #[derive(Parser)]
@@ -104,6 +105,12 @@ impl From<Vec<Diagnostic>> for Failure {
     }
 }
 
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        error.diagnostics.into()
+    }
+}
+
 impl From<Diagnostic> for Failure {
     fn from(mistake: Diagnostic) -> Self {
         vec![mistake].into()
@@ -130,7 +137,7 @@ impl Output {
             true => {
                 serde_json::to_writer(&mut out, data).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n"))
             }
-            false => out.write_all(report::printable(&text()).as_bytes()),
+            false => out.write_all(printable(&text()).as_bytes()),
         };
         match written.and_then(|()| out.flush()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

@@ -53,7 +53,7 @@ impl New {
                 format!(
                     "ruleset \"{title}\" extends {}\n{}",
                     written(path.as_deref().unwrap_or(base)),
-                    first_skill(&Rules::load(&[base])?)
+                    first_skill(&Rules::load([base])?)
                 )
             }
         };

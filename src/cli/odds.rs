@@ -5,17 +5,15 @@ use clap::Args;
 use super::save::{check_free, save};
 use super::subject::Subject;
 use super::{Done, Output};
-use crate::chances::{Asked, Method};
-use crate::compile::Compiler;
+use crate::chances::Method;
 use crate::report;
-use crate::request::typed;
 
 /// What `odds` and `simulate` share.
 #[derive(Args)]
 #[command(
     after_help = "An input can take several values, which gives a table: skill=0..30, kit=good,poor or light=all."
 )]
-pub struct Question {
+pub struct Table {
     #[command(flatten)]
     subject: Subject,
     /// Also give the chance of each value of this, such as margin or "margin >= 5"
@@ -38,7 +36,7 @@ pub struct Question {
 #[derive(Args)]
 pub struct Odds {
     #[command(flatten)]
-    question: Question,
+    table: Table,
     /// Allow this many times the usual work and memory
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     effort: u64,
@@ -46,20 +44,16 @@ pub struct Odds {
 
 impl Odds {
     pub fn run(self, output: Output) -> Done {
-        self.question.answer(&Method::Exact { effort: self.effort }, output, |_| {})
+        self.table.answer(&Method::Exact { effort: self.effort }, output, |_| {})
     }
 }
 
-impl Question {
+impl Table {
     /// `begin` is told how many rows there will be.
     pub fn answer(&self, method: &Method, output: Output, begin: impl FnOnce(usize)) -> Done {
-        let (request, rules) = self.subject.load()?;
-        let compiler = Compiler::new(&rules.stack);
-        let compiled = request.compile(&compiler, self.of.as_deref().map(typed).as_ref())?;
-        let (cast, axes) = (self.subject.cast(&compiler)?, request.axes(&compiled.plan)?);
         self.svg.iter().filter(|_| !self.force).try_for_each(|path| check_free(path, Some(report::CHART_START)))?;
-        begin(axes.iter().map(|axis| axis.readings.len()).product());
-        let chances = Asked::new(&compiled)?.chances(&axes, cast.players(), method)?;
+        let chances =
+            self.subject.ask(|question| self.of.iter().fold(question, |it, of| it.of(of)).chances(method, begin))?;
         if let Some(path) = &self.svg {
             save(path, &report::chart(&chances, self.plot.as_deref())?)?;
         }

@@ -3,6 +3,7 @@ use clap::Args;
 use super::subject::Sets;
 use super::{Done, Output};
 use crate::compile::Compiler;
+use crate::plan::listing;
 use crate::report;
 use crate::request::Request;
 
@@ -20,6 +21,7 @@ impl Plan {
         let request = Request::new(&self.words)?;
         let rules = self.sets.load_for(&request)?;
         let plan = request.compile(&Compiler::new(&rules.stack), None)?.plan;
-        output.result(&plan, || report::plan(&plan))
+        let listing = listing(&plan);
+        output.result(&listing, || report::plan(&listing))
     }
 }

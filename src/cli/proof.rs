@@ -5,6 +5,7 @@ use clap::Args;
 use super::subject::Sets;
 use super::{Done, Output};
 use crate::compile::Compiler;
+use crate::diagnostic::Error;
 use crate::proof::{self, Wording};
 use crate::report;
 use crate::text::Document;
@@ -18,21 +19,20 @@ pub struct Proof {
     sets: Sets,
     /// List the numbers in examples and tables that were not understood
     #[arg(long)]
-    unread: bool,
+    not_understood: bool,
 }
 
 impl Proof {
     pub fn run(self, output: Output) -> Done {
         let rules = self.sets.load()?;
         let compiler = Compiler::new(&rules.stack);
-        let (wording, mistakes) = (Wording::new(&compiler), compiler.take_mistakes());
-        if !mistakes.is_empty() {
-            return Err(mistakes.into());
-        }
+        let wording = Wording::new(&compiler);
+        Error::unless_empty(compiler.take_mistakes())?;
         let mut proof = proof::Proof::default();
         for path in &self.texts {
             proof.read(&Document::read(path)?, &compiler, &wording);
         }
-        output.verdict(&proof, &proof.diagnostics, || report::proof(&proof, self.unread))
+        proof.diagnostics.extend(compiler.allowance.warning());
+        output.verdict(&proof, &proof.diagnostics, || report::proof(&proof, self.not_understood))
     }
 }

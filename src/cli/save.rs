@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::read_bytes;
 use crate::limits;
-use crate::load::read_bytes;
 
 /// Refuses to replace a file, unless it begins with `own_start` and so was made the same way.
 pub fn check_free(path: &Path, own_start: Option<&str>) -> Result<(), Diagnostic> {

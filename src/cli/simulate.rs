@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::odds::Question;
+use super::odds::Table;
 use super::subject::seed_or_new;
 use super::{Done, Output};
 use crate::chances::Method;
@@ -13,7 +13,7 @@ use crate::odds::Sampling;
 #[derive(Args)]
 pub struct Simulate {
     #[command(flatten)]
-    question: Question,
+    table: Table,
     /// How many rolls to make for each row
     #[arg(long, value_name = "N", default_value = "1,000,000", value_parser = count)]
     times: u64,
@@ -76,7 +76,7 @@ impl Simulate {
             threads,
             progress: &|rolls| progress.add(rolls),
         };
-        self.question.answer(&Method::Sampled(sampling), output, |rows| {
+        self.table.answer(&Method::Sampled(sampling), output, |rows| {
             progress.total.store(self.times.saturating_mul(rows as u64), Relaxed)
         })
     }

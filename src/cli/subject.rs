@@ -1,22 +1,23 @@
 //! The arguments that say which rules, which rule and whose roll.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use rand::TryRng;
 
 use super::Failure;
-use crate::compile::{Compiler, Space};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::files::rule_files;
 use crate::load::Loader;
-use crate::people::{Character, People};
-use crate::request::{Request, find};
-use crate::resolve::Players;
+use crate::question::Question;
+use crate::request::Request;
 use crate::rules::Rules;
 
 #[derive(Args)]
 pub struct Sets {
     /// The rule set. Repeat it to stack house rules
     #[arg(short = 'r', long = "rules", value_name = "SET")]
-    pub sets: Vec<String>,
+    pub sets: Vec<PathBuf>,
 }
 
 impl Sets {
@@ -25,14 +26,14 @@ impl Sets {
     }
 
     fn load_with(&self, loader: Loader) -> Result<Rules, Failure> {
-        Ok(if self.sets.is_empty() { Rules::load_with(loader, &["."]) } else { Rules::load_with(loader, &self.sets) }?)
+        Ok(if self.sets.is_empty() { Rules::load_with(loader, ["."]) } else { Rules::load_with(loader, &self.sets) }?)
     }
 
     /// Plain dice need no rules, so then the folder is not read.
     pub fn load_for(&self, request: &Request) -> Result<Rules, Failure> {
-        let has_no_files = || crate::load::rule_files(".".as_ref()).is_ok_and(|files| files.is_empty());
+        let has_no_files = || rule_files(".".as_ref()).is_ok_and(|files| files.is_empty());
         if self.sets.is_empty() && (request.is_plain_dice() || (has_no_files() && request.looks_like_dice())) {
-            return Ok(Rules::load(&self.sets)?);
+            return Ok(Rules::none());
         }
         self.load_with(Loader::lean()).map_err(|mut failure| {
             if self.sets.is_empty() && has_no_files() {
@@ -61,34 +62,13 @@ pub struct Subject {
     against: Option<String>,
 }
 
-pub struct Cast([Option<Character>; 2]);
-
-impl Cast {
-    pub fn players(&self) -> Players<'_> {
-        let [me, rival] = self.0.each_ref().map(|character| character.as_ref().map(|character| &character.sheet));
-        Players { me, rival }
-    }
-}
-
-pub fn character(people: &People, name: &str) -> Result<Character, Failure> {
-    let character = people.character(find(people.compiler, Space::Character, name)?);
-    Some(people.compiler.take_mistakes())
-        .filter(|mistakes| !mistakes.is_empty())
-        .map_or(Ok(character), |mistakes| Err(mistakes.into()))
-}
-
 impl Subject {
-    pub fn load(&self) -> Result<(Request, Rules), Failure> {
+    /// Loads the rules, and puts the question to them.
+    pub fn ask<T>(&self, answer: impl FnOnce(Question) -> Result<T, Error>) -> Result<T, Failure> {
         let request = Request::new(&self.words)?;
         let rules = self.sets.load_for(&request)?;
-        Ok((request, rules))
-    }
-
-    pub fn cast(&self, compiler: &Compiler) -> Result<Cast, Failure> {
-        let people = People::new(compiler);
-        let [me, rival] =
-            [&self.me, &self.against].map(|name| name.as_ref().map(|name| character(&people, name)).transpose());
-        Ok(Cast([me?, rival?]))
+        let question = self.me.iter().fold(Question::new(&rules.stack, request), |it, name| it.character(name));
+        Ok(answer(self.against.iter().fold(question, |it, name| it.against(name)))?)
     }
 }
 

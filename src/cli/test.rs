@@ -25,10 +25,16 @@ impl Test {
     pub fn run(self, output: Output) -> Done {
         let (mut results, mut text) = (Results::default(), String::new());
         results.diagnostics = self.sets.check(&mut Loader::default(), false, |people, set, mistakes| {
-            let verdicts: Vec<_> = examples_of(people.compiler, set)
-                .iter()
-                .map(|example| example.judge(people).unwrap_or_default())
-                .collect();
+            // The example that meets the limit on work says so, and those after it need not.
+            let mut verdicts = Vec::new();
+            for example in examples_of(people.compiler, set) {
+                let verdict = example.judge(people).unwrap_or_default();
+                let is_last = !verdict.failures.is_empty() && people.compiler.allowance.is_used_up();
+                verdicts.push(verdict);
+                if is_last {
+                    break;
+                }
+            }
             let failed = verdicts.iter().filter(|verdict| !verdict.failures.is_empty()).count();
             let tally = match (verdicts.len() - failed, failed) {
                 (0, 0) => "no examples".to_owned(),

@@ -24,6 +24,7 @@ pub use mistakes::{Checked, Failed};
 pub use rows::{KeyedRow, Rows, is_row_edit};
 pub use stack::{Set, Stack};
 
+use crate::allowance::Allowance;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::name::{Key, Name};
@@ -42,14 +43,18 @@ impl From<Id> for RuleRef {
     }
 }
 
+/// A rule, and the key of its speciality.
+type RuleKey = (Id, Option<Key>);
+
 /// Compiles the rules of a stack as they are asked for. Mistakes collect in `catalog.mistakes`.
 pub struct Compiler<'a> {
     pub catalog: Catalog<'a>,
     pub kinds: Kinds,
+    pub allowance: Allowance,
     /// Only rules that others call are kept.
-    called: RefCell<FxHashMap<(Id, Option<Key>), Arc<Compiled>>>,
+    called: RefCell<FxHashMap<RuleKey, Arc<Compiled>>>,
     in_progress: RefCell<Vec<Id>>,
-    lines_compiled: Cell<usize>,
+    bytes_compiled: Cell<usize>,
 }
 
 impl<'a> Compiler<'a> {
@@ -66,9 +71,10 @@ impl<'a> Compiler<'a> {
         Self {
             kinds: Kinds::new(&catalog),
             catalog,
+            allowance: Allowance::default(),
             called: RefCell::default(),
             in_progress: RefCell::default(),
-            lines_compiled: Cell::new(0),
+            bytes_compiled: Cell::new(0),
         }
     }
 
@@ -129,16 +135,16 @@ impl<'a> Compiler<'a> {
     /// A rule's plan, which also works out each of `probes`.
     pub fn compile(&self, rule: &RuleRef, probes: &[Probe]) -> Checked<Compiled> {
         let mistakes = &self.catalog.mistakes;
-        let (met, before) = (mistakes.met(), self.lines_compiled.get());
-        if before > limits::COMPILED_DEFINITIONS {
+        let (met, before) = (mistakes.met(), self.bytes_compiled.get());
+        if before > limits::COMPILED_BYTES {
             return Err(mistakes.follow_on());
         }
         let merged = self.merge(rule);
-        self.lines_compiled.set(before + merged.lines);
-        if self.lines_compiled.get() > limits::COMPILED_DEFINITIONS {
+        self.bytes_compiled.set(before + merged.bytes);
+        if self.bytes_compiled.get() > limits::COMPILED_BYTES {
             let message = format!(
-                "These rules come to more than {} lines, counting each wherever it is inherited.",
-                limits::COMPILED_DEFINITIONS
+                "These rules come to more than {} MiB, counting each line wherever it is inherited.",
+                limits::COMPILED_BYTES >> 20
             );
             let mistake =
                 Diagnostic::error(Code::Limit, message).at(&self.catalog.get(rule.id).name.span, "stopped here");

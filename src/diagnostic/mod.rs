@@ -1,21 +1,25 @@
 //! One record for every mistake, wherever it is found.
 
 mod code;
+mod error;
 
 use std::fmt::{self, Display};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 pub use code::Code;
+pub use error::Error;
 
 use crate::limits;
 use crate::name::{closest, written};
+use crate::printable::printable;
 use crate::source::Span;
 
 /// Stands for the word being typed, when an editor asks what could go there.
 pub const CURSOR: &str = "qzxcursorqzx";
 
-/// A mistake: what is wrong, where, and what to write instead.
+/// A mistake: what is wrong, where, and what to write instead. It serializes to one of the
+/// `diagnostics` in the JSON of `rulesmith check`.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(pub(crate) Box<Details>);
 
@@ -71,8 +75,7 @@ impl Diagnostic {
         warning
     }
 
-    /// Whether it is an error, as opposed to a warning.
-    pub fn is_error(&self) -> bool {
+    pub(crate) fn is_error(&self) -> bool {
         !self.0.is_warning
     }
 
@@ -149,6 +152,26 @@ impl Diagnostic {
     pub fn message(&self) -> &str {
         &self.0.message
     }
+
+    /// What to write instead, where that can be told.
+    pub fn help_text(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The name of the file that it is in, or `command line` for the words of a question.
+    pub fn file(&self) -> Option<&str> {
+        self.span().map(|span| span.source().name())
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.span().map(Span::line)
+    }
+
+    /// Counted from 1, in characters.
+    pub fn column(&self) -> Option<usize> {
+        self.span().map(Span::column)
+    }
 }
 
 /// Puts diagnostics in reading order. A mistake in an inherited line is reported once, not once
@@ -194,8 +217,8 @@ pub fn counted(count: impl Display, one: &str, many: &str) -> String {
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.span() {
-            Some(span) => write!(f, "{span}: {}", self.0.message),
-            None => f.write_str(&self.0.message),
+            Some(span) => f.write_str(&printable(&format!("{span}: {}", self.0.message))),
+            None => f.write_str(&printable(&self.0.message)),
         }
     }
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 pub use links::Links;
 
 use crate::book;
+use crate::check::check;
 use crate::compile::{Compiler, Set, Space, Stack};
 use crate::describe;
 use crate::diagnostic::{CURSOR, Diagnostic, tidy};
@@ -18,7 +19,6 @@ use crate::name::{is_word_character, written};
 use crate::people::People;
 use crate::plan::Type;
 use crate::report;
-use crate::rules::check;
 use crate::source::{Source, Span};
 use crate::syntax::tree::{Kind, Statement};
 
@@ -54,11 +54,11 @@ impl Workspace {
             let stack = Stack::new(std::slice::from_ref(&set));
             Some(Self { set: stack.position(&set)?, stack, syntax_mistakes: loader.mistakes, source })
         };
-        let from_disk = |path: &Path| load(&|loader| loader.load(&path.display().to_string()).unwrap_or_default());
+        let from_disk = |path: &Path| load(&|loader| loader.load(path).unwrap_or_default());
         path.parent()
             .and_then(from_disk)
             .or_else(|| from_disk(path))
-            .or_else(|| load(&|loader| unsaved.get(path).map(|text| loader.text(&name, text)).into_iter().collect()))
+            .or_else(|| load(&|loader| loader.texts(unsaved.get(path).map(|text| (&name, text))).unwrap_or_default()))
     }
 
     /// The files that its diagnostics can be in.

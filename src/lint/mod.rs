@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{Compiled, Compiler, Id, Space};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::name::Name;
 use crate::plan::{Action, Binary, Expr, Ladder, Op, Piece, Plan, Role, Slot, Step, Target, Type};
 use crate::source::Span;
@@ -124,7 +125,8 @@ impl<'l, 'a> Linter<'l, 'a> {
             .iter()
             .any(|change| change.line.layer.set == self.set && change.line.layer.talent.is_none());
         let is_own = deciding.iter().any(|span| self.is_own(span)) || (has_own_change && !deciding.is_empty());
-        if compiled.is_whole && is_own && self.tried.len() < MOST_ANALYSES && self.tried.insert(deciding) {
+        let can_try = self.tried.len() < MOST_ANALYSES && plan.allowance.spent() < limits::WARNING_WORK;
+        if compiled.is_whole && is_own && can_try && self.tried.insert(deciding) {
             self.warnings.extend(rolls::warnings(self.compiler, id, plan, self.has_adjustments));
         }
     }

@@ -33,6 +33,11 @@ impl Budget {
         }
     }
 
+    /// Work that was refused was not done.
+    pub fn spent(&self) -> u64 {
+        self.spent.min(self.steps)
+    }
+
     /// Counts `count` things of `each` steps, before they are done.
     #[inline]
     pub fn spend(&mut self, count: usize, each: usize) -> Worked<()> {

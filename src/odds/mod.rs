@@ -64,6 +64,7 @@ pub struct Odds<'p> {
 impl<'p> Odds<'p> {
     /// `effort` multiplies the limits on work and memory.
     pub fn new(plan: &'p Plan, asked: Vec<Slot>, effort: u64) -> Self {
+        plan.allowance.grant(limits::COMMAND_WORK.saturating_mul(effort - 1));
         Self {
             plan,
             asked,
@@ -91,7 +92,18 @@ impl<'p> Odds<'p> {
     }
 
     pub fn given(&mut self, setup: &Setup) -> Result<Joint, Diagnostic> {
-        self.engine.budget.spend(self.plan.cost + 50, 1)?;
+        let (allowance, spent) = (&self.plan.allowance, self.engine.budget.spent());
+        let (before, joint) = (allowance.spent(), self.resolved(setup));
+        // The steps that need no dice are spent from the allowance, and the others from the budget.
+        let without_dice = allowance.spent() - before;
+        allowance.spend(self.engine.budget.spent() - spent);
+        let within_budget = self.engine.budget.spend(without_dice as usize, 1);
+        joint.and_then(|joint| within_budget.map(|()| joint))
+    }
+
+    /// Follows open-ended dice further and further, until little enough is left unresolved.
+    fn resolved(&mut self, setup: &Setup) -> Result<Joint, Diagnostic> {
+        self.engine.budget.spend(50, 1)?;
         loop {
             let joint = self.attempt(setup)?;
             let unresolved =

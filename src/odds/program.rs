@@ -1,6 +1,7 @@
 //! Prepares one question about a plan: keeps only the tasks that it needs, and gathers those that
 //! share dice into clusters.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -220,9 +221,9 @@ impl<'p> Builder<'p, '_> {
                 .filter(|slot| downstream.contains(slot) || guesses.contains_key(slot))
                 .collect::<Vec<_>>()
             {
-                if !guesses.contains_key(&actual) {
+                if let Entry::Vacant(unguessed) = guesses.entry(actual) {
                     let (guess, values) = (self.fresh.slot(), limits::with_stack(|| self.program(tasks, &[actual]))?);
-                    guesses.insert(actual, guess);
+                    unguessed.insert(guess);
                     items.push(Item::chance(values.reads.clone(), vec![guess], Chance::Guess(values)));
                     items.push(Item {
                         work: Work::Confirm(guess, actual),

@@ -10,10 +10,13 @@ use super::shortcut::Shortcut;
 use super::table::{Table, Tally};
 use super::{Joint, impossible};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::plan::{Plan, Slot};
 use crate::resolve::{Cell, Ending, Fault, Frame, Machine, SeededDice, Setup, Unwatched};
 
 const BATCH: u64 = 1 << 14;
+/// Rolls of up to this many steps can be made any number of times.
+const SHORT_ROLL: u64 = 2_000;
 
 #[derive(Clone, Copy)]
 pub struct Sampling<'a> {
@@ -27,6 +30,7 @@ pub struct Sampling<'a> {
 pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) -> Result<Joint, Diagnostic> {
     let first_step = if setup.open(plan, &mut Frame::new(plan))? == Ending::Finished { plan.first_roll } else { 0 };
     let (batches, next_batch) = (sampling.times.div_ceil(BATCH), AtomicU64::new(0));
+    let most_work = (limits::SAMPLING_WORK / batches).clamp(SHORT_ROLL * BATCH, limits::ODDS_WORK);
     let work = || {
         let mut roller = Roller::new(plan, setup, asked, first_step).map_err(|failure| (0, failure))?;
         loop {
@@ -35,7 +39,7 @@ pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) ->
                 return Ok(roller);
             }
             let times = BATCH.min(sampling.times - batch * BATCH);
-            roller.batch(sampling.seed, batch, times).map_err(|failure| {
+            roller.batch(sampling.seed, batch, times, most_work).map_err(|failure| {
                 next_batch.store(batches, Ordering::Relaxed);
                 (batch, failure)
             })?;
@@ -119,12 +123,24 @@ impl<'a> Roller<'a> {
         })
     }
 
-    fn batch(&mut self, seed: u64, batch: u64, times: u64) -> Result<(), Diagnostic> {
+    fn batch(&mut self, seed: u64, batch: u64, times: u64, most_work: u64) -> Result<(), Diagnostic> {
         self.machine.dice.dice = SeededDice::stream(seed, batch);
+        let mut work = 0;
         for _ in 0..times {
             let result = match self.machine.dice.roll() {
                 Some(known) => known,
-                None => self.roll(batch)?,
+                None if work > most_work => {
+                    let mistake = Diagnostic::error(
+                        Code::Limit,
+                        "So many of these long rolls are more work than the limit allows.",
+                    );
+                    return Err(mistake.help("Make fewer of them, as in `--times 1000`."));
+                }
+                None => {
+                    let result = self.roll(batch)?;
+                    work += self.machine.work() + self.plan.cost as u64;
+                    result
+                }
             };
             self.counts[result] += 1;
         }

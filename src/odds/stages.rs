@@ -149,7 +149,9 @@ impl<'p> Arranger<'p> {
         let at = self.stages.len() - 1;
         let stage = &mut self.stages[at];
         stage.constants.extend(item.reads.iter().filter(|slot| !self.holder.contains_key(slot)));
-        item.reads.iter().for_each(|slot| drop(self.readers.entry(*slot).and_modify(|readers| *readers -= 1)));
+        for slot in &item.reads {
+            self.readers.entry(*slot).and_modify(|readers| *readers -= 1);
+        }
         self.holder.extend(item.writes.iter().map(|&slot| (slot, at)));
         stage.columns.extend(&item.writes);
         if is_chance && stage.inputs.is_empty() {

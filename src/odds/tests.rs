@@ -143,8 +143,8 @@ fn on_generated_rules(is_open: bool, cases: u32, check: impl Fn(&Plan, &[Slot]) 
     let judged = Cell::new(0);
     let asked = prop::sample::subsequence(&["outcome", "x", "y", "z"][..], 1..=3);
     let result = TestRunner::new(config).run(&(rule(is_open), asked), |(rule, asked)| {
-        let Ok(rules) = Rules::from_text("generated.rules", &format!("{LIBRARY}{rule}")) else { return Ok(()) };
-        let plan = Request::new(&["M"]).unwrap().compile(&Compiler::new(&rules.stack), None).unwrap().plan;
+        let Ok(rules) = Rules::from_text([("generated.rules", format!("{LIBRARY}{rule}"))]) else { return Ok(()) };
+        let plan = Request::about("M").compile(&Compiler::new(&rules.stack), None).unwrap().plan;
         let asked: Vec<Slot> = asked.iter().map(|name| plan.value(plan.find(name).unwrap()).place.slot).collect();
         judged.set(judged.get() + u32::from(check(&plan, &asked)?));
         Ok(())
@@ -225,8 +225,8 @@ fn sampled_frequencies_fit_the_odds() {
 
 #[test]
 fn a_seed_gives_the_same_sample_on_any_number_of_threads() {
-    let rules = Rules::from_text("empty.rules", "").unwrap();
-    let plan = Request::new(&["3d6!"]).unwrap().compile(&Compiler::new(&rules.stack), None).unwrap().plan;
+    let rules = Rules::none();
+    let plan = Request::about("3d6!").compile(&Compiler::new(&rules.stack), None).unwrap().plan;
     let asked = [plan.value(plan.result().unwrap()).place.slot];
     let on = |threads| {
         listing(

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::{Accepts, Origin, Site, Slot};
 use crate::name::Text;
 use crate::number::{Interval, Number, Rounding};
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Expr {
     Number(Number),
     /// A constant that has a name: a step, a choice, yes or no.
     Named(Number, Text),
     Slot(Slot),
-    Unary(Unary, Box<Expr>, #[serde(skip)] Site),
-    Binary(Binary, Box<[Expr; 2]>, #[serde(skip)] Site),
+    Unary(Unary, Box<Expr>, Site),
+    Binary(Binary, Box<[Expr; 2]>, Site),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
@@ -24,17 +21,16 @@ pub enum Expr {
     Otherwise(Slot, Box<Expr>),
     Within(Box<Expr>, Arc<[Interval]>),
     /// Fails unless the input accepts the number.
-    Checked(Box<Expr>, Arc<Accepts>, #[serde(skip)] Site),
-    Mapped(Box<Expr>, #[serde(skip)] Arc<Mapping>),
+    Checked(Box<Expr>, Arc<Accepts>, Site),
+    Mapped(Box<Expr>, Arc<Mapping>),
     /// A position moved by an amount, stopping at 0 and at the last position.
-    Shifted(Box<[Expr; 2]>, i64, #[serde(skip)] Site),
+    Shifted(Box<[Expr; 2]>, i64, Site),
     Lookup(Box<Lookup>),
     /// The first case that holds.
-    Cases(Vec<Case>, #[serde(skip)] Site),
+    Cases(Vec<Case>, Site),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Not,
     Negate,
@@ -42,8 +38,7 @@ pub enum Unary {
     Round(Rounding),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Subtract,
@@ -84,22 +79,20 @@ impl Mapping {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Lookup {
     pub key: Slot,
     pub rows: Vec<LookupRow>,
-    #[serde(skip)]
     pub site: Site,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct LookupRow {
     pub keys: Arc<[Interval]>,
     pub value: Expr,
     pub label: Option<Text>,
     pub origin: Arc<Origin>,
     /// The keys in the author's words.
-    #[serde(skip)]
     pub heading: Text,
 }
 
@@ -110,7 +103,7 @@ impl Lookup {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Case {
     /// `None` for `otherwise`.
     pub when: Option<Expr>,

@@ -7,6 +7,7 @@
 mod demand;
 mod dice;
 mod expr;
+mod listing;
 mod op;
 mod print;
 mod types;
@@ -18,10 +19,12 @@ use serde::Serialize;
 pub use demand::missing_inputs;
 pub use dice::{CustomDice, CustomDie, CustomFace, Die, DieKind, Symbol};
 pub use expr::{Binary, Case, Expr, Lookup, LookupRow, Mapping, Unary};
+pub use listing::{Listing, listing};
 pub use op::{Again, Call, Draw, FaceTest, Guard, Op, Output, Pairing, Question, Shape, Sides, Target, Times, View};
 pub use print::Printer;
 pub use types::{Accepts, Choices, Ladder, LadderStep, OFF_LADDER, Type};
 
+use crate::allowance::Allowance;
 use crate::name::{Key, Name, Text};
 use crate::number::Number;
 use crate::source::Span;
@@ -29,7 +32,7 @@ use crate::source::Span;
 macro_rules! index {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(u32);
 
         impl $name {
@@ -53,17 +56,15 @@ index! {
 }
 
 /// The place in the source of an operation that can fail. It is small enough to travel in a slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Site(pub u16);
 
-#[derive(Serialize)]
 pub struct Plan {
     pub name: Name,
     pub slots: Vec<SlotInfo>,
     /// What each pool is called in a trace.
     pub pools: Vec<Text>,
     /// The branches that each view is inside. It is made regardless, but told only if they are taken.
-    #[serde(skip)]
     pub view_guards: Vec<Vec<Guard>>,
     pub values: Vec<Value>,
     pub traits: Vec<Trait>,
@@ -72,30 +73,24 @@ pub struct Plan {
     pub first_roll: usize,
     pub calls: Vec<Call>,
     pub outcome: Option<ValueId>,
-    #[serde(skip)]
     pub sites: Vec<Span>,
-    #[serde(skip)]
     pub dice: CustomDice,
     /// Whether it, or a rule that it calls, has a refusal.
-    #[serde(skip)]
     pub can_refuse: bool,
     /// How deep its calls nest.
-    #[serde(skip)]
     pub depth: usize,
     /// The work of one run, apart from its dice, calls and passes.
-    #[serde(skip)]
     pub cost: usize,
+    pub allowance: Allowance,
 }
 
-#[derive(Serialize)]
 pub struct SlotInfo {
     pub name: Text,
-    #[serde(rename = "type")]
     pub ty: Type,
 }
 
 /// Where a value is kept. A value on a ladder keeps its step beside its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub slot: Slot,
     pub step: Option<Slot>,
@@ -108,11 +103,9 @@ impl Place {
 }
 
 /// A value that the author named.
-#[derive(Serialize)]
 pub struct Value {
     pub name: Name,
     pub role: Role,
-    #[serde(rename = "type")]
     pub ty: Type,
     /// Before shifts and adjustments. A given value goes here.
     pub base: Place,
@@ -126,13 +119,11 @@ pub struct Value {
     /// False for symbol dice and the like, which add up to nothing worth showing.
     pub is_scalar: bool,
     /// For a pool, whether the rule uses it as a number.
-    #[serde(skip)]
     pub is_summed: bool,
     pub in_loop: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Input,
     /// An input that stands for a talent, a possession or a score of a character.
@@ -150,22 +141,19 @@ impl Role {
 }
 
 /// A slot that is filled from a character sheet before the plan starts.
-#[derive(Serialize)]
 pub struct Trait {
     pub slot: Slot,
     pub whose: Whose,
     pub reads: Reads,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Whose {
     Me,
     Rival,
 }
 
-#[derive(Clone, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, PartialEq, Hash)]
 pub enum Reads {
     /// Zero if the sheet does not list it.
     Rank(Key),
@@ -175,7 +163,7 @@ pub enum Reads {
 }
 
 /// Which line set something, and which lines it took the place of.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Origin {
     #[serde(flatten)]
     pub span: Span,
@@ -192,7 +180,6 @@ impl Origin {
     }
 }
 
-#[derive(Serialize)]
 pub struct Step {
     pub action: Action,
     /// Run in order, before the action.
@@ -203,8 +190,6 @@ pub struct Step {
     pub is_root: bool,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Action {
     /// Works out a value's base. Skipped when the value is given.
     Define(ValueId),
@@ -225,7 +210,6 @@ pub enum Action {
 }
 
 /// One `shift` or `adjust` line, kept for the trace. The step's ops do the arithmetic.
-#[derive(Serialize)]
 pub struct Modifier {
     pub is_shift: bool,
     /// Zero when its `when` does not hold.
@@ -234,14 +218,11 @@ pub struct Modifier {
     pub origin: Origin,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Piece {
     Words(String),
     Value(Place),
 }
 
-#[derive(Serialize)]
 pub struct Loop {
     pub tracks: Vec<Track>,
     pub passes: Option<Expr>,
@@ -251,10 +232,8 @@ pub struct Loop {
     pub body: Vec<Step>,
     /// Ops that work out each track's `next`, run after the body.
     pub advance: Vec<Op>,
-    #[serde(skip)]
     pub site: Site,
     /// The work of one pass, apart from its dice, calls and inner passes.
-    #[serde(skip)]
     pub cost: usize,
 }
 
@@ -266,7 +245,7 @@ impl Loop {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Track {
     pub current: Slot,
     pub next: Slot,

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
-
 use super::{Binary, CallId, DieKind, Expr, Place, Plan, PoolSlot, Site, Slot, Symbol, ValueId, Whose};
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Op {
     Set {
         slot: Slot,
@@ -17,14 +14,12 @@ pub enum Op {
         slot: Slot,
         pool: PoolSlot,
         question: Question,
-        #[serde(skip)]
         site: Site,
     },
     /// Makes a pool from dice already thrown.
     View {
         pool: PoolSlot,
         view: View,
-        #[serde(skip)]
         site: Site,
     },
     /// Throws dice. Unless all its guards hold, the pool is empty.
@@ -32,7 +27,6 @@ pub enum Op {
         pool: PoolSlot,
         draw: Draw,
         guards: Vec<Guard>,
-        #[serde(skip)]
         site: Site,
     },
     Call {
@@ -42,14 +36,13 @@ pub enum Op {
 }
 
 /// One branch that an operation is inside. Guards are listed from the outermost in.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Guard {
     pub slot: Slot,
     pub holds: bool,
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Question {
     Sum,
     Count,
@@ -63,8 +56,7 @@ pub enum Question {
     Symbol(Symbol),
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum View {
     Empty,
     Select {
@@ -99,8 +91,7 @@ pub enum View {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     LargestSet,
     LongestRun,
@@ -108,8 +99,7 @@ pub enum Shape {
     Matching,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pairing {
     Joined,
     Without,
@@ -117,30 +107,26 @@ pub enum Pairing {
     Meeting,
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Draw {
     Throw { count: Expr, sides: Sides },
     Again { from: PoolSlot, way: Again, times: Times, most: Option<Expr>, faces: Vec<FaceTest> },
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum Sides {
     Fixed(DieKind),
     Numbered(Expr),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Again {
     Explode,
     Compound,
     Reroll,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Times {
     Repeatedly,
     Once,
@@ -148,8 +134,7 @@ pub enum Times {
     Few,
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 pub enum FaceTest {
     Top,
     Compared(Binary, Expr),
@@ -157,9 +142,7 @@ pub enum FaceTest {
     Symbol(Symbol),
 }
 
-#[derive(Serialize)]
 pub struct Call {
-    #[serde(rename = "rule", serialize_with = "name_only")]
     pub plan: Arc<Plan>,
     /// Each value of the called rule that is given, and where the caller holds it.
     pub arguments: Vec<(ValueId, Place)>,
@@ -168,22 +151,16 @@ pub struct Call {
     pub members: Option<Expr>,
     /// All that the caller reads of it.
     pub outputs: Vec<Output>,
-    #[serde(skip)]
     pub site: Site,
 }
 
-fn name_only<S: Serializer>(plan: &Arc<Plan>, serializer: S) -> Result<S::Ok, S::Error> {
-    plan.name.serialize(serializer)
-}
-
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Output {
     pub from: Slot,
     pub into: Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     Slot(Slot),
     Pool(PoolSlot),

@@ -166,7 +166,7 @@ impl Serialize for Type {
 }
 
 /// The numbers an input takes.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq)]
 pub struct Accepts {
     pub ranges: Vec<Interval>,
     pub whole: bool,

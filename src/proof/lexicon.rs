@@ -8,7 +8,9 @@ use crate::text::{Token, words_of};
 
 /// Names of one or more words, by their first word.
 #[derive(Default)]
-pub struct Names(FxHashMap<Box<str>, Vec<(Vec<Box<str>>, Name)>>);
+pub struct Names(FxHashMap<Word, Vec<(Vec<Word>, Name)>>);
+
+type Word = Box<str>;
 
 impl Names {
     pub fn add(&mut self, name: &Name) {

@@ -19,8 +19,9 @@ pub enum Fit {
 pub fn run(plan: &Plan, setup: &Setup, faces: &[Face]) -> (Frame, Fit) {
     let mut frame = Frame::new(plan);
     setup.fill(plan, &mut frame);
-    let (mut machine, mut fit) = (Machine::new(GivenDice::new(faces), Unwatched), None);
-    for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Repeat(_))) {
+    let can_work = !plan.allowance.is_used_up();
+    let (mut machine, mut fit) = (Machine::new(GivenDice::new(faces), Unwatched), (!can_work).then_some(Fit::Unknown));
+    for step in plan.steps.iter().filter(|step| can_work && !matches!(step.action, Action::Repeat(_))) {
         let defined = if let Action::Define(id) | Action::Modify(id, _) = step.action { Some(id) } else { None };
         if matches!(step.action, Action::Define(id) if frame.given[id.index()]) {
             continue;
@@ -54,5 +55,6 @@ pub fn run(plan: &Plan, setup: &Setup, faces: &[Face]) -> (Frame, Fit) {
             frame.cells[plan.value(id).place.slot.index()] = Ok(fact);
         }
     }
+    plan.allowance.spend(machine.work() + plan.cost as u64);
     (frame, fit.unwrap_or_else(|| machine.dice.finish().map_or_else(Fit::TooMany, |()| Fit::Exact)))
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use super::escaped;
 use super::odds::{decimal, percent};
-use super::{clipped, escaped};
 use crate::chances::{Chances, Row};
 use crate::diagnostic::{Code, Diagnostic, list};
+use crate::printable::clipped;
 use crate::roll::Shown;
 
 /// How every chart starts, by which a later one knows that it may take the file's place.

@@ -1,11 +1,11 @@
 //! `list`, `show` and `advance` as text.
 
-use super::clipped;
 use super::grid::grid;
 use crate::describe::{Description, Listed};
 use crate::diagnostic::{counted, list};
 use crate::people::Advance;
 use crate::plan::Origin;
+use crate::printable::clipped;
 
 fn note(origin: &Origin) -> String {
     origin.note().map(|note| format!("[{note}]")).unwrap_or_default()

@@ -43,7 +43,7 @@ fn lines(change: &Change) -> (String, Vec<String>) {
 }
 
 fn figures(effect: &Effect) -> (String, Vec<String>) {
-    let value = effect.value.as_ref().map(ToString::to_string);
+    let value = effect.of.as_ref().map(ToString::to_string);
     let (swing, change) = match &effect.outcome {
         Some(outcome) => {
             let points = effect.swing * 100.0;

@@ -8,9 +8,9 @@ use miette::{
     SpanContents,
 };
 
-use super::{clipped, printable};
 use crate::diagnostic::{Diagnostic, Label, counted};
 use crate::limits;
+use crate::printable::{clipped, printable};
 use crate::request::SOURCE_NAME;
 
 const WIDTH: usize = 100;

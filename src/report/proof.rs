@@ -13,7 +13,7 @@ pub fn proof(proof: &Proof, lists_unread: bool) -> String {
         proof.checked_elsewhere,
         counted(proof.entries_checked, "skill entry", "skill entries"),
     );
-    let hint = if unread == 0 || lists_unread { "" } else { " `--unread` lists them." };
+    let hint = if unread == 0 || lists_unread { "" } else { " `--not-understood` lists them." };
     text += &format!("Did not understand {} in examples and tables.{hint}\n", counted(unread, "number", "numbers"));
     let rows: Vec<Vec<String>> = proof
         .not_understood

@@ -49,6 +49,40 @@ impl DiceSource for SeededDice {
     }
 }
 
+/// A die that a roll needs thrown. See [`Question::roll_with`](crate::Question::roll_with).
+#[derive(Clone, Debug)]
+pub struct NextDie {
+    name: String,
+    faces: u32,
+}
+
+impl NextDie {
+    /// As rules write it: `d8`, `dF`, `d66`, or the name of a declared `die`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many faces it has. They count from the lowest or, on a declared `die`, in written order.
+    pub fn faces(&self) -> u32 {
+        self.faces
+    }
+}
+
+/// Dice that the library's user throws.
+pub struct OwnDice<F>(pub F);
+
+impl<F: FnMut(&NextDie) -> u32> DiceSource for OwnDice<F> {
+    fn face(&mut self, kind: DieKind, dice: &CustomDice, roll: &Span) -> Result<u32, Diagnostic> {
+        let die = NextDie { name: dice.name(kind), faces: dice.faces(kind) };
+        match (self.0)(&die) {
+            face if (1..=die.faces).contains(&face) => Ok(face - 1),
+            face => Err(wrong(format!("A {} has no face number {face}.", die.name))
+                .at(roll, "thrown here")
+                .help(format!("Give a number from 1 to {}.", die.faces))),
+        }
+    }
+}
+
 /// For the steps of a plan that throw nothing.
 pub struct NoDice;
 

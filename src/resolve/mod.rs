@@ -12,7 +12,7 @@ mod setup;
 mod trace;
 mod whole;
 
-pub use dice::{DiceSource, GivenDice, NoDice, SeededDice};
+pub use dice::{DiceSource, GivenDice, NextDie, NoDice, OwnDice, SeededDice};
 pub use eval::eval;
 pub use fault::{Cell, Fault, FaultKind};
 pub use frame::{Frame, Players, Pool, Reading};

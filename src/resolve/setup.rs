@@ -72,7 +72,10 @@ impl Setup<'_> {
     /// Runs the steps that need no dice, and checks that every input still in reach is supplied.
     pub fn open(&self, plan: &Plan, frame: &mut Frame) -> Result<Ending, Diagnostic> {
         self.fill(plan, frame);
-        let ending = Machine::new(NoDice, Unwatched).run_steps(plan, 0..plan.first_roll, frame, self.players);
+        plan.allowance.check()?;
+        let mut machine = Machine::new(NoDice, Unwatched);
+        let ending = machine.run_steps(plan, 0..plan.first_roll, frame, self.players);
+        plan.allowance.spend(machine.work() + plan.cost as u64);
         let is_missing = |frame: &Frame, id| {
             frame.cells[plan.value(id).base.slot.index()].is_err_and(|fault| fault.missing_input() == Some(id))
         };

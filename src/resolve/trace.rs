@@ -16,7 +16,7 @@ use crate::plan::{
 };
 
 /// One line of the explanation of a roll.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct TraceLine {
     /// How many calls and passes it is inside.
     pub depth: usize,

@@ -14,8 +14,8 @@ use std::sync::Arc;
 pub use token::{Token, words_of};
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::{read_bytes, read_text};
 use crate::limits;
-use crate::load::{read_bytes, read_text};
 use crate::source::Source;
 
 pub struct Document {

@@ -182,6 +182,7 @@ pub fn lower<'l>(
         can_refuse: false,
         depth: 0,
         cost: 0,
+        allowance: compiler.allowance.clone(),
     };
     let mut lowerer = Lowerer {
         compiler,

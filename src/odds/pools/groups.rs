@@ -182,7 +182,8 @@ impl<'g> Follower<'_, 'g, '_> {
         let kept: Vec<PoolSlot> = self.frontier.iter().copied().chain(watched.map(|(pool, _)| pool)).collect();
         let carried = carry(&nodes, &kept, self.engine, self.context)?;
         let answers: Vec<Slot> = nodes.iter().filter_map(Node::answer).collect();
-        let mut classes: [FxHashMap<(Vec<(PoolSlot, i64)>, Vec<i64>), UBig>; 2] = Default::default();
+        type Signature = (Vec<(PoolSlot, i64)>, Vec<i64>);
+        let mut classes: [FxHashMap<Signature, UBig>; 2] = Default::default();
         for (state, weight) in carried.states {
             let adds: Option<Vec<i64>> = self
                 .graph

@@ -96,7 +96,7 @@ impl<D: DiceSource, W: Watcher> Machine<D, W> {
 
     /// The steps of work that the last run took.
     pub fn work(&self) -> u64 {
-        self.work
+        self.work + self.thrown as u64
     }
 
     /// Runs a whole plan on a frame that holds what is given.

@@ -1,107 +1,24 @@
 //! Gathers one rule's lines from its layers: the rules it uses, house rules and talents.
 
+mod edit;
+mod merged;
+
 use std::mem::discriminant;
 
-use rustc_hash::FxHashMap;
+pub use merged::{Body, Clause, Entry, Merged, Repeat, Version};
 
 use super::catalog::{Catalog, Space, nothing_to};
 use super::kinds::only_notes;
-use super::layer::{Contest, Id, Layer, Line};
+use super::layer::{Id, Layer, Line};
 use super::rows::Rows;
-use crate::diagnostic::{Code, Diagnostic, list};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
-use crate::name::{Key, Name, Text};
+use crate::name::{Key, Name};
 use crate::syntax::Keyword;
-use crate::syntax::tree::{Assignment, Expression, Input, Kind, Matches, Removal, RowKey, Speciality, Targets};
+use crate::syntax::tree::{Expression, Kind, Matches, Targets};
 
-/// A named value, with each line that has defined it.
-#[derive(Clone)]
-pub struct Entry<'a> {
-    pub name: Name,
-    /// Oldest first. The last one counts.
-    pub versions: Vec<Version<'a>>,
-    pub removed_by: Option<Line<'a>>,
-    /// The `repeat` it is in.
-    pub scope: Option<usize>,
-    /// Its place in the written order.
-    pub order: usize,
-    contest: Contest<'a>,
-}
-
-#[derive(Clone)]
-pub struct Version<'a> {
-    pub line: Line<'a>,
-    pub body: Body<'a>,
-}
-
-#[derive(Clone)]
-pub enum Body<'a> {
-    Input(&'a Input),
-    Let(&'a Assignment),
-    Roll(&'a Assignment),
-    Track(&'a Assignment),
-    /// The dice of a table, or a dice expression asked about directly.
-    Dice(&'a Expression),
-    /// With no `by`, the rows of a table, chosen by its `total`.
-    Choose {
-        by: Option<&'a Expression>,
-        rows: Rows<'a>,
-    },
-    /// An input that only a `choose` declares.
-    Implied,
-}
-
-impl<'a> Entry<'a> {
-    pub fn last(&self) -> &Version<'a> {
-        &self.versions[self.versions.len() - 1]
-    }
-
-    pub fn choose(&self) -> Option<(Option<&'a Expression>, &Rows<'a>)> {
-        match &self.last().body {
-            Body::Choose { by, rows } if self.removed_by.is_none() => Some((*by, rows)),
-            _ => None,
-        }
-    }
-}
-
-/// A line that has no name, and so is added to rather than replaced: a shift, a refusal, a `next`.
-#[derive(Clone)]
-pub struct Clause<'a> {
-    pub line: Line<'a>,
-    pub scope: Option<usize>,
-    /// For `requires`, the one name that this clause is about.
-    pub required: Option<&'a Name>,
-    /// The talents that switch it off.
-    pub unless: Vec<&'a Name>,
-    pub replaced: Vec<Line<'a>>,
-}
-
-pub struct Repeat<'a> {
-    pub line: Line<'a>,
-    pub scope: Option<usize>,
-    pub order: usize,
-    pub is_replaced: bool,
-}
-
-#[derive(Default)]
-pub struct Merged<'a> {
-    pub entries: Vec<Entry<'a>>,
-    index: FxHashMap<Key, usize>,
-    pub clauses: Vec<Clause<'a>>,
-    pub repeats: Vec<Repeat<'a>>,
-    /// Every line that adds, replaces or removes outcomes, in the order they apply.
-    pub outcomes: Vec<Line<'a>>,
-    pub attribute: Option<(&'a Name, Line<'a>)>,
-    pub specialities: Vec<&'a Speciality>,
-    /// Prose, sources and rulings.
-    pub notes: Vec<Line<'a>>,
-    pub lines: usize,
-    pub has_broken_line: bool,
-    /// Whether a rule that it uses is missing, which may have defined anything.
-    pub lacks_a_base: bool,
-    attribute_contest: Contest<'a>,
-    clause_contests: Vec<(Keyword, Name, Contest<'a>)>,
-}
+/// The work of any line, however short, as so many bytes.
+const LINE_OVERHEAD: usize = 32;
 
 pub fn merge<'a>(catalog: &Catalog<'a>, rule: Id, speciality: Option<&Key>) -> Merged<'a> {
     let lineage = catalog.lineage(rule);
@@ -133,39 +50,6 @@ pub fn merge<'a>(catalog: &Catalog<'a>, rule: Id, speciality: Option<&Key>) -> M
     merger.finish()
 }
 
-impl<'a> Merged<'a> {
-    /// The rule that a dice expression stands for.
-    pub fn of_expression(expression: &'a Expression, line: Line<'a>) -> Self {
-        let mut merged = Self::default();
-        merged.add(Name::new("total", expression.span.clone()), Version { line, body: Body::Dice(expression) }, None);
-        merged
-    }
-
-    pub fn find(&self, key: &str) -> Option<usize> {
-        self.find_even_removed(key).filter(|&at| self.entries[at].removed_by.is_none())
-    }
-
-    pub fn find_even_removed(&self, key: &str) -> Option<usize> {
-        self.index.get(key).copied()
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.entries.iter().filter(|entry| entry.removed_by.is_none()).map(|entry| &*entry.name.text)
-    }
-
-    fn add(&mut self, name: Name, version: Version<'a>, scope: Option<usize>) {
-        self.index.insert(name.key.clone(), self.entries.len());
-        self.entries.push(Entry {
-            name,
-            versions: vec![version],
-            removed_by: None,
-            scope,
-            order: self.lines,
-            contest: Contest::default(),
-        });
-    }
-}
-
 struct Merger<'a, 'c> {
     catalog: &'c Catalog<'a>,
     merged: Merged<'a>,
@@ -181,6 +65,7 @@ impl<'a> Merger<'a, '_> {
             self.define(&Name::new("total", dice.span.clone()), Version { line, body: Body::Dice(dice) }, None);
         }
         let body = Body::Choose { by: is_by_name.then_some(dice), rows: Rows::new(self.catalog, line.inner()) };
+        self.merged.bytes += line.inner().map(|row| row.span().text().len() + LINE_OVERHEAD).sum::<usize>();
         self.define(&Name::new("outcome", name.span.clone()), Version { line, body }, None);
         for inner in line.inner().filter(|inner| !matches!(inner.statement.kind, Kind::Row(_))) {
             self.line(inner, None);
@@ -189,11 +74,17 @@ impl<'a> Merger<'a, '_> {
 
     fn block(&mut self, opener: Line<'a>, scope: Option<usize>) {
         self.merged.lines += 1;
+        self.merged.bytes += LINE_OVERHEAD;
         opener.inner().for_each(|line| self.line(line, scope));
     }
 
     fn line(&mut self, line: Line<'a>, scope: Option<usize>) {
         self.merged.lines += usize::from(!matches!(line.statement.kind, Kind::Prose(_) | Kind::Example { .. }));
+        let size = |line: Line| line.span().text().len() + LINE_OVERHEAD;
+        self.merged.bytes += match line.statement.kind {
+            Kind::Prose(_) | Kind::Example { .. } => 1,
+            _ => size(line) + line.inner().map(size).sum::<usize>(),
+        };
         if self.merged.lines > limits::DEFINITIONS {
             if !std::mem::replace(&mut self.merged.lacks_a_base, true) {
                 let message =
@@ -300,7 +191,8 @@ impl<'a> Merger<'a, '_> {
             catalog.mistakes.report(mistake.help(format!("Rename it, as in `{name}_count`.")));
         }
         let Some(at) = self.merged.find_even_removed(name.key.as_str()) else {
-            if replaces && !(is_outcome && !self.merged.outcomes.is_empty()) {
+            let replaces_outcome_lines = is_outcome && !self.merged.outcomes.is_empty();
+            if replaces && !replaces_outcome_lines {
                 self.no_value(name, line, "replace");
             }
             self.merged.outcomes.extend(is_outcome.then_some(line));
@@ -367,48 +259,6 @@ impl<'a> Merger<'a, '_> {
         self.merged.clauses.push(clause);
     }
 
-    fn remove_clauses(&mut self, keyword: Keyword, label: &Name, line: Line<'a>, verb: &str) -> Vec<Line<'a>> {
-        let is_meant = |clause: &Clause| matches!(clause.handle(), (kind, Some(handle)) if kind == keyword && Key::new(&handle) == label.key);
-        let is_earlier = |clause: &Clause| is_meant(clause) && clause.line.layer != line.layer;
-        let contests = &mut self.merged.clause_contests;
-        let at = contests.iter().position(|(kind, other, _)| *kind == keyword && other == label).unwrap_or_else(|| {
-            contests.push((keyword, label.clone(), Contest::default()));
-            contests.len() - 1
-        });
-        let was_there = contests[at].2.is_entered();
-        contests[at].2.enter(line, line.statement.replace.is_none(), |earlier| {
-            earlier == line.layer || self.catalog.sees(line.layer, earlier)
-        });
-        let found: Vec<Line> =
-            self.merged.clauses.iter().filter(|clause| is_earlier(clause)).map(|clause| clause.line).collect();
-        if found.is_empty() && !self.merged.lacks_a_base && !was_there {
-            let labels: Vec<Text> = self
-                .merged
-                .clauses
-                .iter()
-                .map(Clause::handle)
-                .filter(|(kind, _)| *kind == keyword)
-                .filter_map(|(_, handle)| handle)
-                .collect();
-            let mistake =
-                Diagnostic::error(Code::UnknownName, format!("There is no `{}` called \"{label}\".", keyword.word()))
-                    .at(&label.span, "unknown");
-            self.catalog.mistakes.unknown(label, || {
-                nothing_to(verb, mistake.suggest(&label.text, "ones here", labels.iter().map(|label| &**label)))
-            });
-        }
-        match line.layer.talent {
-            Some(talent) => self
-                .merged
-                .clauses
-                .iter_mut()
-                .filter(|clause| is_earlier(clause))
-                .for_each(|clause| clause.unless.push(talent)),
-            None => self.merged.clauses.retain(|clause| !is_earlier(clause)),
-        }
-        found
-    }
-
     fn repeat(&mut self, line: Line<'a>, scope: Option<usize>) {
         if line.layer.talent.is_some() {
             return self
@@ -450,134 +300,6 @@ impl<'a> Merger<'a, '_> {
                 self.drop_repeat(inner, by);
             }
         }
-    }
-
-    fn remove(&mut self, removal: &'a Removal, line: Line<'a>) {
-        use Keyword as K;
-        match removal {
-            Removal::EveryOutcome => {
-                if let Some(at) = self.merged.find("outcome").filter(|_| line.layer.talent.is_none()) {
-                    self.merged.entries[at].removed_by = Some(line);
-                }
-                self.merged.outcomes.push(line);
-            }
-            Removal::Of(K::Outcome, _) => self.merged.outcomes.push(line),
-            Removal::Of(K::Input | K::Let | K::Roll | K::Track | K::Choose, names) => {
-                names.iter().for_each(|name| self.remove_value(name, line))
-            }
-            Removal::Of(keyword @ (K::Shift | K::Adjust | K::Refuse | K::Requires | K::Say), labels) => {
-                for label in labels {
-                    self.remove_clauses(*keyword, label, line, "remove");
-                }
-            }
-            Removal::Of(K::Attribute, _) => self.merged.attribute = None,
-            Removal::Of(..) => {
-                let mistake =
-                    Diagnostic::error(Code::Misplaced, "This is not part of a rule.").at(line.span(), "inside a rule");
-                self.catalog.mistakes.report(mistake.help("Move the line outside all braces."));
-            }
-            Removal::Keys(keys) => {
-                for key in keys {
-                    let is_row =
-                        self.merged.entries.iter().any(|entry| entry.choose().is_some_and(|(_, rows)| rows.has(key)));
-                    match key.name() {
-                        Some(name) if self.is_outcome(name) && !is_row => {
-                            let fix = format!("outcome {}", name.written());
-                            let mistake = Diagnostic::error(Code::Syntax, format!("`{name}` is an outcome."))
-                                .at(&name.span, "needs the word `outcome`");
-                            self.catalog.mistakes.report(mistake.help(format!("Write `remove {fix}`.")).fix(fix));
-                        }
-                        Some(name) if !is_row => self.remove_value(name, line),
-                        _ => self.edit_rows(key, line, |rows, catalog| rows.remove(catalog, key, line)),
-                    }
-                }
-            }
-        }
-    }
-
-    fn is_outcome(&self, name: &Name) -> bool {
-        let is_line = |line: &Line| matches!(&line.statement.kind, Kind::Outcome(outcome) if outcome.name == *name);
-        self.merged.find(name.key.as_str()).is_none() && self.merged.outcomes.iter().any(is_line)
-    }
-
-    fn remove_value(&mut self, name: &Name, line: Line<'a>) {
-        let Some(at) = self.merged.find_even_removed(name.key.as_str()) else {
-            return self.no_value(name, line, "remove");
-        };
-        if line.layer.talent.is_some() {
-            return self.not_for_talents(line, "Replace the value instead, as in `replace let penalty = 0`.");
-        }
-        let entry = &mut self.merged.entries[at];
-        self.catalog.link(name, &entry.name);
-        entry.contest.enter(line, true, |earlier| self.catalog.sees(line.layer, earlier));
-        entry.removed_by = Some(line);
-        // Its own shifts and adjustments go with it, but not those of a house rule it has not seen.
-        let goes_too = |clause: &Clause| {
-            clause.target().is_some_and(|target| target == name) && self.catalog.sees(line.layer, clause.line.layer)
-        };
-        self.merged.clauses.retain(|clause| !goes_too(clause));
-    }
-
-    /// Edits the rows that have `key`, or else the only rows there are.
-    fn edit_rows(&mut self, key: &RowKey, line: Line<'a>, edit: impl FnOnce(&mut Rows<'a>, &Catalog<'a>)) {
-        let entries = &self.merged.entries;
-        let tables: Vec<usize> = (0..entries.len()).filter(|&at| entries[at].choose().is_some()).collect();
-        let with_key: Vec<usize> =
-            tables.iter().copied().filter(|&at| entries[at].choose().is_some_and(|(_, rows)| rows.has(key))).collect();
-        match (&with_key[..], &tables[..]) {
-            (&[at], _) | ([], &[at]) => self.edit_rows_of(at, line, edit),
-            (_, []) => {
-                let rule = self.catalog.get(line.layer.owner).name;
-                let mistake = Diagnostic::error(Code::NothingToChange, format!("{rule} has no rows to change."))
-                    .at(line.span(), "read as a row");
-                self.catalog
-                    .mistakes
-                    .report(mistake.help("Other lines start with a keyword, such as `let`, `adjust` or `outcome`."));
-            }
-            _ => {
-                let ways = tables.iter().map(|&at| format!("`change {} {{ … }}`", entries[at].name.written()));
-                let mistake = Diagnostic::error(Code::Ambiguous, "This row could belong to more than one `choose`.")
-                    .at(line.span(), "which one?");
-                self.catalog.mistakes.report(mistake.help(format!("Wrap it in {}.", list(ways, "or"))));
-            }
-        }
-    }
-
-    fn edit_rows_of(&mut self, entry: usize, line: Line<'a>, edit: impl FnOnce(&mut Rows<'a>, &Catalog<'a>)) {
-        if line.layer.talent.is_some() {
-            return self.not_for_talents(line, "Use `shift` or `adjust` with a `when`, or replace the whole `choose`.");
-        }
-        let entry = &mut self.merged.entries[entry];
-        let Some(Version { body: Body::Choose { rows, .. }, line: defined }) = entry.versions.last_mut() else {
-            return;
-        };
-        if defined.layer.is_change && defined.layer != line.layer && !self.catalog.sees(line.layer, defined.layer) {
-            let message = format!("One house rule replaces `{}` and another changes its rows.", entry.name);
-            self.catalog.mistakes.report(super::layer::conflict(
-                message,
-                (line, "changed here"),
-                (*defined, "replaced here"),
-            ));
-            return;
-        }
-        edit(rows, self.catalog);
-    }
-
-    fn change_rows(&mut self, name: &Name, line: Line<'a>) {
-        let is_its_key =
-            |entry: &Entry| entry.choose().is_some_and(|(by, _)| by.and_then(Expression::as_name) == Some(name));
-        let named = self.merged.find(name.key.as_str()).filter(|&at| self.merged.entries[at].choose().is_some());
-        let Some(at) = named.or_else(|| self.merged.entries.iter().position(is_its_key)) else {
-            let chooses =
-                self.merged.entries.iter().filter(|entry| entry.choose().is_some()).map(|entry| &*entry.name.text);
-            let mistake =
-                Diagnostic::error(Code::NothingToChange, format!("This rule has no `choose {name}` to change."))
-                    .at(&name.span, "unknown");
-            let mistake = mistake.help("To change another rule, move this outside all braces.");
-            self.catalog.mistakes.unknown(name, || mistake.suggest(&name.text, "ones here", chooses));
-            return;
-        };
-        line.inner().for_each(|inner| self.edit_rows_of(at, inner, |rows, catalog| rows.edit(catalog, inner)));
     }
 
     fn finish(mut self) -> Merged<'a> {
@@ -634,27 +356,5 @@ impl<'a> Merger<'a, '_> {
             || (self.merged.has_broken_line && self.catalog.mistakes.may_be_unread(&name.key))
             || (is_numbered && is_slip()))
             && (!is_known || is_named_rule)
-    }
-}
-
-impl<'a> Clause<'a> {
-    /// The value that a `shift`, `adjust` or `next` is about.
-    pub fn target(&self) -> Option<&'a Name> {
-        match &self.line.statement.kind {
-            Kind::Shift(it) | Kind::Adjust(it) | Kind::Next(it) => Some(&it.name),
-            _ => None,
-        }
-    }
-
-    /// Its keyword, and the words by which a house rule can point at it.
-    fn handle(&self) -> (Keyword, Option<Text>) {
-        match &self.line.statement.kind {
-            Kind::Shift(it) => (Keyword::Shift, it.label.clone()),
-            Kind::Adjust(it) => (Keyword::Adjust, it.label.clone()),
-            Kind::Next(it) => (Keyword::Next, Some(it.name.text.clone())),
-            Kind::Refuse(it) => (Keyword::Refuse, Some(it.text.clone())),
-            Kind::Say(it) => (Keyword::Say, Some(it.text.clone())),
-            _ => (Keyword::Requires, self.required.map(|name| name.text.clone())),
-        }
     }
 }

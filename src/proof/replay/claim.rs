@@ -1,0 +1,322 @@
+//! Compares a number that an example states with what the rules give.
+
+use super::{Person, Story};
+use crate::chances::shown_input;
+use crate::compile::{Id, Probe};
+use crate::diagnostic::{Code, Diagnostic, list};
+use crate::name::{Key, Name};
+use crate::number::Number;
+use crate::odds::{Odds, ratio};
+use crate::plan::{Action, Expr, Op, Plan, Printer, Slot, Type};
+use crate::proof::{EITHER, Reader};
+use crate::request::all_readings;
+use crate::resolve::{Frame, Setup, read_value};
+use crate::source::Span;
+use crate::syntax::tree::{Expression, Literal, LiteralValue};
+use crate::text::words_of;
+use std::sync::Arc;
+
+impl Reader<'_, '_> {
+    fn has_phrase_for(&self, outcomes: &Type, outcome: Number) -> bool {
+        let mut meant = self.wording.phrases.iter().flat_map(|phrase| phrase.means);
+        meant.any(|(_, literal)| matches!(&literal.value, LiteralValue::Name(name) if outcomes.position(&name.key).map(Number::from) == Some(outcome)))
+    }
+
+    fn note_checked(&mut self, person: &Person, claim: &Literal) {
+        let given = person
+            .inputs
+            .iter()
+            .chain(&person.adopted)
+            .map(|(_, literal)| &literal.span)
+            .chain(person.dice.iter().map(|face| &face.span));
+        let is_in_text = |span: &&Span| {
+            Arc::ptr_eq(span.source(), claim.span.source()) && !span.text().starts_with(char::is_alphabetic)
+        };
+        self.checked.extend(
+            given
+                .filter(is_in_text)
+                .chain(Some(&claim.span).filter(|_| matches!(claim.value, LiteralValue::Number(_))))
+                .cloned(),
+        );
+    }
+
+    pub(super) fn claim(
+        &mut self,
+        story: &mut Story,
+        rule: Id,
+        key: &Key,
+        claimed: Literal,
+        person: &mut Person,
+        set_here: Option<&Key>,
+    ) {
+        let Some((plan, id)) = self.wording.plan(rule).and_then(|plan| Some((plan, plan.find(key.as_str())?))) else {
+            return;
+        };
+        let value = plan.value(id);
+        let Ok(printed) = read_value(value, &claimed) else { return };
+        let is_repeat = person.claimed.contains(key) || person.adopted.iter().any(|(other, _)| other == key);
+        person.claimed.push(key.clone());
+        match person.settled(plan, value.place) {
+            Some((actual, _)) if actual.number == printed.number => self.note_checked(person, &claimed),
+            // Said again, and differently, it has changed for some reason that was not understood.
+            // A fumble is also a way to fail.
+            Some((actual, _)) if Some(id) == plan.outcome && !self.has_phrase_for(&value.ty, actual.number) => {}
+            Some((actual, frame)) if !is_repeat || Some(id) == plan.outcome => {
+                let is_it = |person: &Person| {
+                    person.settled(plan, value.place).is_some_and(|(other, _)| other.number == printed.number)
+                };
+                // "A total of 27" may be the target itself, with skill counted in.
+                let is_a_difficulty = plan.visible().any(|(other, value)| {
+                    other != id
+                        && value.place.step.is_some()
+                        && frame.read(value.place).is_ok_and(|it| it.number == printed.number)
+                });
+                if set_here.is_none()
+                    && (is_a_difficulty
+                        || may_be_unread(story, plan, person, &claimed, printed.number.minus(actual.number), &is_it))
+                {
+                    return if Some(id) != plan.outcome {
+                        person.adopt(key, claimed)
+                    };
+                }
+                self.note_checked(person, &claimed);
+                let (printed_text, actual_text) = (value.ty.show(printed.number), value.ty.show(actual.number));
+                let message =
+                    format!("The text has {} as {printed_text}, and the rules give {actual_text}.", value.name);
+                let finding = Diagnostic::error(Code::WrongExample, message)
+                    .at(&claimed.span, format!("the rules give {actual_text}"))
+                    .at(&value.name.span, "in the rules");
+                let instead = set_here
+                    .and_then(|input| other_option(plan, person, input, &is_it))
+                    .map(|option| format!(" {printed_text} is right for {option}."))
+                    .unwrap_or_default();
+                let help = format!("{}{instead} {EITHER}", working(plan, person, value.place.slot, &frame));
+                story
+                    .mismatches
+                    .push((printed.number.minus(actual.number).unwrap_or(Number::ZERO), finding.help(help.trim())));
+            }
+            _ if Some(id) == plan.outcome => {}
+            _ => person.adopt(key, claimed),
+        }
+    }
+
+    pub(super) fn claim_worked(
+        &mut self,
+        story: &mut Story,
+        rule: Id,
+        expression: &Expression,
+        claimed: &Literal,
+        person: &Person,
+    ) {
+        let compile = || {
+            let compiled = self.compiler.compile(&rule.into(), &[Probe::Value(expression)]).ok()?;
+            Some((compiled.plan, compiled.probes.into_iter().flatten().next()?.place))
+        };
+        let probed = self.replayer.probed.entry((rule, expression.span.clone())).or_insert_with(compile).clone();
+        let Some(((plan, place), LiteralValue::Number(printed))) = probed.map(|probed| (probed, &claimed.value)) else {
+            return;
+        };
+        let Some((actual, frame)) = person.settled(&plan, place) else { return };
+        self.note_checked(person, claimed);
+        if actual.number != *printed {
+            let finding = Diagnostic::error(
+                Code::WrongExample,
+                format!("The text has {printed} here, and the rules give {}.", actual.number),
+            );
+            let finding = finding
+                .at(&claimed.span, format!("the rules give {}", actual.number))
+                .at(&expression.span, "what it stands for");
+            story.mismatches.push((
+                printed.minus(actual.number).unwrap_or(Number::ZERO),
+                finding.help(format!("{} {EITHER}", working(&plan, person, place.slot, &frame)).trim()),
+            ));
+        }
+    }
+
+    pub(super) fn claim_chance(
+        &mut self,
+        story: &mut Story,
+        rule: Id,
+        outcome: &Key,
+        claimed: &Literal,
+        person: &Person,
+    ) {
+        let Some((plan, value)) = self.wording.plan(rule).and_then(|plan| Some((plan, plan.value(plan.outcome?))))
+        else {
+            return;
+        };
+        let (Some(position), LiteralValue::Number(printed)) = (value.ty.position(outcome), &claimed.value) else {
+            return;
+        };
+        let percent = |person: &Person| {
+            let joint = Odds::new(plan, vec![value.place.slot], 1)
+                .given(&Setup { facts: Vec::new(), ..person.setup(plan)? })
+                .ok()?;
+            let weight =
+                joint.table.rows().filter(|(row, _)| row[0] == Ok(position.into())).map(|(_, weight)| weight).sum();
+            Some(100.0 * ratio(&weight, &joint.table.denominator))
+        };
+        // A book may round either way.
+        let is_near = |actual: f64| {
+            (actual - printed.to_f64()).abs()
+                < 10_f64.powi(-(claimed.span.text().split_once('.').map_or(0, |(_, digits)| digits.len()) as i32))
+                    - 1e-9
+        };
+        let Some(actual) = percent(person) else { return };
+        if !is_near(actual)
+            && may_be_unread(story, plan, person, claimed, None, &|other| percent(other).is_some_and(is_near))
+        {
+            return;
+        }
+        self.note_checked(person, claimed);
+        if !is_near(actual) {
+            let name = value.ty.show(position.into());
+            let finding = Diagnostic::error(
+                Code::WrongExample,
+                format!("The text gives a {printed}% chance of {name}, and the rules give {actual:.1}%."),
+            );
+            story.mismatches.push((
+                Number::ZERO,
+                finding
+                    .at(&claimed.span, "in the text")
+                    .at(&value.name.span, "in the rules")
+                    .help(format!("That is {}. {EITHER}", circumstances(plan, person))),
+            ));
+        }
+    }
+
+    /// Numbers that are all off by the same amount follow from one earlier mistake.
+    pub(super) fn report_mismatches(&mut self, mut mismatches: Vec<(Number, Diagnostic)>) {
+        mismatches.retain(|(_, finding)| finding.span().is_none_or(|span| !self.blamed.contains(span)));
+        while !mismatches.is_empty() {
+            let (gap, mut finding) = mismatches.remove(0);
+            let alike: Vec<_> = mismatches
+                .extract_if(.., |(other, _)| gap != Number::ZERO && (*other == gap || other.negated() == Some(gap)))
+                .collect();
+            if !alike.is_empty() {
+                let help = finding.0.help.take().unwrap_or_default();
+                finding = finding.help(format!(
+                    "{help} Later numbers are off by as much, so one that they all follow from may be the mistake."
+                ));
+            }
+            let finding = alike
+                .iter()
+                .filter_map(|(_, other)| other.span())
+                .take(3)
+                .fold(finding, |finding, span| finding.at(span, "off by as much"));
+            self.report(finding);
+        }
+    }
+}
+
+fn with_each_reading<'p>(
+    plan: &'p Plan,
+    person: &'p Person,
+    input: &'p Key,
+    span: &'p Span,
+) -> impl Iterator<Item = (crate::roll::Shown, Person)> + 'p {
+    let value = plan.find(input.as_str()).map(|id| plan.value(id));
+    value
+        .into_iter()
+        .flat_map(|value| {
+            all_readings(value)
+                .filter(|all| all.len() <= 30)
+                .into_iter()
+                .flatten()
+                .map(move |reading| shown_input(value, reading))
+        })
+        .map(move |shown| {
+            let value = match &shown {
+                crate::roll::Shown::Name(text, _) => LiteralValue::Name(Name::new(text, span.clone())),
+                crate::roll::Shown::YesNo(yes) => LiteralValue::YesNo(*yes),
+                crate::roll::Shown::Number(number) => LiteralValue::Number(*number),
+            };
+            let mut other = person.clone();
+            other.inputs.retain(|(key, _)| key != input);
+            other.inputs.push((input.clone(), Literal { span: span.clone(), value }));
+            (shown, other)
+        })
+}
+
+/// The step or choice for which the printed number would be right.
+fn other_option(
+    plan: &Plan,
+    person: &Person,
+    input: &Key,
+    is_it: &dyn Fn(&Person) -> bool,
+) -> Option<crate::roll::Shown> {
+    with_each_reading(plan, person, input, &plan.name.span).find(|(_, other)| is_it(other)).map(|(shown, _)| shown)
+}
+
+/// Whether a mismatch may come from something that the example says and no phrase understood: a
+/// signed number, one of just that size, or the name of an input that would account for it.
+fn may_be_unread(
+    story: &Story,
+    plan: &Plan,
+    person: &Person,
+    claimed: &Literal,
+    gap: Option<Number>,
+    is_it: &dyn Fn(&Person) -> bool,
+) -> bool {
+    let before =
+        &story.words[..story.words.partition_point(|token| token.span.range().start < claimed.span.range().start)];
+    let mut unread = before
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !story.explained.contains(at))
+        .filter_map(|(at, token)| Some((token.number?, at)));
+    let is_modifier = |&(number, at): &(Number, usize)| {
+        before[at].key.starts_with(['+', '-'])
+            || (gap.is_some_and(|gap| gap == number || gap.negated() == Some(number))
+                && !(before[at].is_word() && number == Number::ONE))
+    };
+    let is_mentioned = |name: &Name| {
+        story
+            .words
+            .windows(words_of(&name.text).len().max(1))
+            .any(|words| words.iter().map(|token| &token.key).eq(&words_of(&name.text)))
+    };
+    let mut unset = plan.inputs().filter(|input| {
+        input.default.is_some()
+            && person.inputs.iter().all(|(key, _)| *key != input.name.key)
+            && is_mentioned(&input.name)
+    });
+    unread.any(|number| is_modifier(&number))
+        || unset.any(|input| {
+            with_each_reading(plan, person, &input.name.key, &claimed.span).any(|(_, other)| is_it(&other))
+        })
+}
+
+fn circumstances(plan: &Plan, person: &Person) -> String {
+    let given = person
+        .setup(plan)
+        .into_iter()
+        .flat_map(|setup| setup.given)
+        .map(|(id, reading)| format!("{} {}", plan.value(id).name, shown_input(plan.value(id), reading)));
+    let dice = (!person.dice.is_empty())
+        .then(|| format!("dice {}", person.dice.iter().map(|face| face.span.text()).collect::<Vec<_>>().join(", ")));
+    format!("with {}", list(given.chain(dice), "and"))
+}
+
+/// `With skill 15: total + skill - target = 34 + 15 - 36 = 13.`
+fn working(plan: &Plan, person: &Person, slot: Slot, frame: &Frame) -> String {
+    let name = |slot: Slot| plan.slots[slot.index()].name.to_string();
+    let number = |slot: Slot| {
+        frame.cells[slot.index()].map_or_else(|_| name(slot), |number| plan.slots[slot.index()].ty.show(number))
+    };
+    let sum = plan
+        .steps
+        .iter()
+        .filter(|step| !matches!(step.action, Action::Modify(..)))
+        .flat_map(|step| &step.ops)
+        .find_map(|op| match op {
+            Op::Set { slot: own, to: to @ (Expr::Binary(..) | Expr::Unary(..)) } if *own == slot => Some(format!(
+                ": {} = {} = {}",
+                Printer { plan, slot: &name }.expr(to),
+                Printer { plan, slot: &number }.expr(to),
+                number(slot)
+            )),
+            _ => None,
+        });
+    format!("That is {}{}.", circumstances(plan, person), sum.unwrap_or_default())
+}

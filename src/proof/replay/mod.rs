@@ -1,0 +1,292 @@
+//! Replays a worked example. Each person in it has their own inputs and dice, and each number that
+//! is said of them is either taken as given or compared with what the plan then gives.
+
+mod claim;
+mod person;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::partial::{self, Fit};
+use super::phrase::{Filled, Hole};
+use super::prose::Said;
+use super::{EITHER, Reader, span_of};
+use crate::compile::{Id, Space};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::name::{Key, Name};
+use crate::number::Number;
+use crate::plan::{Place, Plan, Type};
+use crate::source::Span;
+use crate::syntax::tree::{Face, Literal, LiteralValue};
+use crate::text::Token;
+use person::Person;
+
+/// What the examples so far have said.
+#[derive(Default)]
+pub struct Memory {
+    people: Vec<Person>,
+    /// Plans that also work out an expression of a phrase.
+    probed: FxHashMap<(Id, Span), Option<Probed>>,
+}
+
+type Probed = (Arc<Plan>, Place);
+
+/// One example, or one phrase that stands alone.
+struct Story<'s> {
+    words: &'s [Token],
+    rule: Id,
+    /// The tokens that some phrase has explained.
+    explained: Vec<usize>,
+    mismatches: Vec<(Number, Diagnostic)>,
+}
+
+impl Memory {
+    pub fn start_section(&mut self) {
+        self.people.clear();
+    }
+}
+
+fn literal(words: &[Token], filled: &Filled) -> Literal {
+    let span = span_of(&words[filled.tokens.clone()]);
+    let number = words[filled.tokens.start].number.and_then(|number| {
+        if matches!(filled.hole, Hole::Named { is_negated: true, .. }) { number.negated() } else { Some(number) }
+    });
+    let value = filled.name.as_ref().map_or(LiteralValue::Number(number.unwrap_or(Number::ZERO)), |name| {
+        LiteralValue::Name(Name::new(name.as_str(), span.clone()))
+    });
+    Literal { span, value }
+}
+
+/// The input or value that a hole is about.
+fn key_of<'k>(said: &'k Said, filled: &'k Filled) -> Option<&'k Key> {
+    match filled.hole {
+        Hole::Named { key, .. } => Some(key),
+        Hole::Value => said.found.filled.iter().find(|other| matches!(other.hole, Hole::Name))?.name.as_ref(),
+        _ => None,
+    }
+}
+
+impl Reader<'_, '_> {
+    pub fn replay(&mut self, words: &[Token], all: &[Said], is_example: bool, section_rule: Option<Id>) {
+        let explained =
+            all.iter().flat_map(|said| &said.found.filled).flat_map(|filled| filled.tokens.clone()).collect();
+        let Some(rule) = self.rule_of(all, section_rule) else { return };
+        let mut story = Story { words, rule, explained, mismatches: Vec::new() };
+        // From one example to the next, a person keeps their scores and nothing else.
+        let mut people = std::mem::take(&mut self.replayer.people);
+        for person in people.iter_mut().filter(|_| is_example) {
+            let mut inputs = std::mem::take(&mut person.inputs);
+            inputs.retain(|(key, literal)| {
+                matches!(literal.value, LiteralValue::Number(_)) && !self.wording.lexicon.options.contains_key(key)
+            });
+            *person = Person { name: person.name.take(), inputs, ..Person::default() };
+        }
+        people.retain(|person| person.name.is_some() || !is_example);
+        let (mut speaking, mut last_known): (Option<usize>, Option<usize>) = (None, None);
+        for (at, said) in all.iter().enumerate() {
+            let stands_alone =
+                said.readings().next().is_some() && said.phrase.means.iter().any(|(name, _)| !name.is("outcome"));
+            if stands_alone || (!is_example && said.phrase.rule.is_some()) {
+                self.hear(&mut story, said, &mut Person::default());
+            } else if let Some(name) = self.person_in(words, all, at).filter(|_| is_example) {
+                // What was said before anyone was named is about whoever is named first.
+                let unnamed = speaking.filter(|&at| {
+                    people[at].name.is_none() && people.iter().all(|person| person.name.as_ref() != Some(name))
+                });
+                speaking = unnamed
+                    .or_else(|| people.iter().position(|person| person.name.as_ref() == Some(name)))
+                    .or(Some(people.len()));
+                people.resize_with(people.len().max(speaking.unwrap_or(0) + 1), Person::default);
+                people[speaking.unwrap_or(0)].name = Some(name.clone());
+            } else if is_example {
+                let mut who = *speaking.get_or_insert_with(|| {
+                    people.push(Person::default());
+                    people.len() - 1
+                });
+                if people[who].inputs.is_empty() && self.is_about_the_deed(said, rule) {
+                    who = last_known.unwrap_or(who);
+                }
+                self.hear(&mut story, said, &mut people[who]);
+                last_known = Some(who).filter(|&who| !people[who].inputs.is_empty()).or(last_known);
+            }
+        }
+        people.truncate(50);
+        self.replayer.people = people;
+        self.report_mismatches(story.mismatches);
+    }
+
+    /// The section's rule, or the one the example names, or else the plainest that has its words.
+    fn rule_of(&self, all: &[Said], section_rule: Option<Id>) -> Option<Id> {
+        let named = all.iter().flat_map(|said| &said.found.filled).filter(|filled| matches!(filled.hole, Hole::Rule));
+        let named = named
+            .filter_map(|filled| self.compiler.catalog.find(Space::Rule, filled.name.as_ref()?))
+            .find(|&id| self.compiler.catalog.get(id).keyword == crate::syntax::Keyword::Skill);
+        let keys: Vec<&Key> =
+            all.iter().flat_map(|said| said.readings().filter_map(|filled| key_of(said, filled))).collect();
+        let fit = |plan: &Plan| {
+            (
+                keys.iter().filter(|key| plan.find(key.as_str()).is_some()).count(),
+                plan.rolls_dice(),
+                std::cmp::Reverse(plan.values.len()),
+            )
+        };
+        let mechanics = self
+            .wording
+            .plans
+            .iter()
+            .filter(|(id, _)| self.compiler.catalog.get(*id).keyword != crate::syntax::Keyword::Table);
+        section_rule.or(named).or_else(|| {
+            mechanics
+                .take(200)
+                .filter(|(_, plan)| plan.calls.is_empty() || self.wording.plans.len() == 1)
+                .max_by_key(|(id, plan)| (fit(plan), std::cmp::Reverse(*id)))
+                .map(|&(id, _)| id)
+        })
+    }
+
+    /// Whom a phrase turns the story to. A possessive does so only if something of theirs follows.
+    fn person_in<'s>(&self, words: &[Token], all: &'s [Said], at: usize) -> Option<&'s Key> {
+        let found = &all[at].found;
+        let name = found.filled.iter().find(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?.name.as_ref();
+        let is_theirs = |said: &Said| {
+            said.readings().next().is_some()
+                && (found.tokens.end..found.tokens.end + 3).contains(&said.found.tokens.start)
+                && !words[found.tokens.end..said.found.tokens.start].iter().any(Token::ends_sentence)
+        };
+        name.filter(|_| !words[found.tokens.end - 1].is("'s") || all[at..].iter().take(6).any(is_theirs))
+    }
+
+    /// Whether a phrase claims only what the skill itself adds, such as the points healed, which is
+    /// the same whoever the sentence is about.
+    fn is_about_the_deed(&self, said: &Said, rule: Id) -> bool {
+        let base = self.compiler.catalog.lineage(rule).first().and_then(|&base| self.wording.plan(base));
+        let is_its_own = |key: &Key| {
+            base.is_some_and(|base| base.find(key.as_str()).is_none()) && self.wording.is_input.get(key) == Some(&false)
+        };
+        said.readings().next().is_some() && said.readings().all(|filled| key_of(said, filled).is_some_and(is_its_own))
+    }
+
+    /// The story's rule, unless the phrase or the person's own inputs call for another.
+    fn rule_for(&self, story: &Story, said: &Said, person: &Person) -> Id {
+        let takes_all = |plan: &Plan| person.inputs.iter().all(|(key, _)| plan.find(key.as_str()).is_some());
+        let own = Some(story.rule).filter(|&rule| self.wording.plan(rule).is_some_and(|plan| takes_all(plan)));
+        let other = || {
+            self.wording
+                .plans
+                .iter()
+                .filter(|(_, plan)| takes_all(plan))
+                .min_by_key(|(_, plan)| plan.values.len())
+                .map(|&(id, _)| id)
+        };
+        said.phrase.rule.or(own).or_else(other).unwrap_or(story.rule)
+    }
+
+    fn is_input(&self, plan: &Plan, key: &Key) -> bool {
+        let is_ever_input = self.wording.is_input.get(key) == Some(&true);
+        plan.find(key.as_str()).map(|id| plan.value(id)).map_or(is_ever_input, |value| {
+            value.role.is_input() || (is_ever_input && matches!(value.ty, Type::Step(_)))
+        })
+    }
+
+    /// Takes in one phrase: first what it gives, then what it claims.
+    fn hear(&mut self, story: &mut Story, said: &Said, person: &mut Person) {
+        let Some(plan) = self.wording.plan(self.rule_for(story, said, person)) else { return };
+        let outcome = said.phrase.means.iter().find(|(name, _)| name.is("outcome"));
+        for (name, literal) in said.phrase.means.iter().filter(|(name, _)| !name.is("outcome")) {
+            person.set(&name.key, literal.clone());
+        }
+        let mut set_here = None;
+        for filled in said.readings() {
+            let literal = literal(story.words, filled);
+            match (filled.hole, key_of(said, filled)) {
+                (Hole::Dice, _) if outcome.is_none() => self.throw(plan, &story.words[filled.tokens.clone()], person),
+                (Hole::Steps { later }, _) => set_here = shift(plan, person, &literal, *later).or(set_here),
+                (_, Some(key)) if self.is_input(plan, key) => {
+                    set_here = Some(key.clone());
+                    person.tell(key, literal, story.words);
+                }
+                _ => {}
+            }
+        }
+        let rule = self.rule_for(story, said, person);
+        for filled in said.readings() {
+            let literal = literal(story.words, filled);
+            match (filled.hole, key_of(said, filled), outcome) {
+                (Hole::Worked(expression), ..) => self.claim_worked(story, rule, expression, &literal, person),
+                (Hole::Chance(outcome), ..) => self.claim_chance(story, rule, outcome, &literal, person),
+                (Hole::Dice, _, Some((name, claimed))) if !person.dice.is_empty() || !person.adopted.is_empty() => {
+                    let span = span_of(
+                        &story.words[filled.tokens.end
+                            ..said.found.tokens.end.max(filled.tokens.end + 1).min(story.words.len())],
+                    );
+                    self.claim(story, rule, &name.key, Literal { span, ..claimed.clone() }, person, None);
+                }
+                (_, Some(key), _) if !self.is_input(plan, key) => {
+                    self.claim(story, rule, key, literal, person, set_here.as_ref())
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Numbers that follow "rolls" are extra dice, a new roll, or else what a roll came to.
+    fn throw(&mut self, plan: &Plan, words: &[Token], person: &mut Person) {
+        let face = |token: &Token| {
+            Some(Face { span: token.span.clone(), number: Some(token.figure()?.as_whole()?), symbols: Vec::new() })
+        };
+        let faces: Vec<Face> = words.iter().filter_map(face).collect();
+        let fit = |person: &Person| {
+            person.setup(plan).map_or(Fit::Unknown, |setup| partial::run(plan, &setup, &person.dice).1)
+        };
+        let goes_on = !person.dice.is_empty() && matches!(fit(person), Fit::TooFew);
+        person.dice.retain(|_| goes_on);
+        let is_before_the_dice = |key: &Key| plan.find(key.as_str()).is_none_or(|id| !plan.value(id).needs_dice);
+        person.adopted.retain(|(key, _)| is_before_the_dice(key));
+        person.claimed.retain(is_before_the_dice);
+        person.dice.extend_from_slice(&faces);
+        let mistake = match (fit(person), &faces[..]) {
+            (Fit::TooFew | Fit::NoSuchFace(_), [only]) if !goes_on => {
+                let total = plan.result().map(|id| &plan.value(id).name.key).zip(only.number);
+                total.into_iter().for_each(|(key, total)| {
+                    person.adopt(
+                        key,
+                        Literal { span: only.span.clone(), value: LiteralValue::Number(Number::whole(total)) },
+                    )
+                });
+                return person.dice.clear();
+            }
+            (Fit::Exact | Fit::TooFew, _) => return,
+            (Fit::NoSuchFace(mistake), _) => Some(mistake),
+            (Fit::TooMany(mistake), _) if goes_on => Some(mistake),
+            (Fit::TooMany(_) | Fit::Unknown, _) => None,
+        };
+        if let Some(mut mistake) = mistake {
+            self.checked.extend(person.dice.iter().map(|face| face.span.clone()));
+            mistake.0.code = Code::WrongExample;
+            self.report(mistake.blaming(crate::diagnostic::Blame::Rules).help(EITHER));
+        }
+        person.dice.clear();
+    }
+}
+
+/// Moves the person's step along its ladder, and says which input that is.
+fn shift(plan: &Plan, person: &mut Person, steps: &Literal, later: bool) -> Option<Key> {
+    let LiteralValue::Number(count) = steps.value else { return None };
+    let frame = partial::run(plan, &person.setup(plan)?, &[]).0;
+    let (value, ladder, from) = plan.visible().find_map(|(_, value)| {
+        if let Type::Step(ladder) = &value.ty {
+            Some((value, ladder, frame.read(value.place).ok()?.step?.as_whole().filter(|&step| step >= 0)?))
+        } else {
+            None
+        }
+    })?;
+    let to = from
+        .saturating_add(if later { count.as_whole()? } else { count.as_whole()?.checked_neg()? })
+        .clamp(0, ladder.steps.len() as i64 - 1);
+    person.set(
+        &value.name.key,
+        Literal { span: steps.span.clone(), value: LiteralValue::Name(ladder.steps[to as usize].name.clone()) },
+    );
+    Some(value.name.key.clone())
+}

@@ -1,0 +1,90 @@
+//! What an example has said of one person.
+
+use crate::name::Key;
+use crate::odds::Odds;
+use crate::plan::{Place, Plan, Type};
+use crate::proof::partial::{self};
+use crate::resolve::{Frame, Reading, Setup, read_value};
+use crate::syntax::tree::{Face, Literal, LiteralValue};
+use crate::text::Token;
+
+#[derive(Clone, Default)]
+pub(super) struct Person {
+    pub name: Option<Key>,
+    pub inputs: Vec<(Key, Literal)>,
+    /// Values that the text states and that could not be worked out.
+    pub adopted: Vec<(Key, Literal)>,
+    pub dice: Vec<Face>,
+    /// The values claimed since an input was last set.
+    pub claimed: Vec<Key>,
+}
+
+impl Person {
+    pub(super) fn set(&mut self, key: &Key, literal: Literal) {
+        // A new situation sets the earlier difficulty aside, and whatever followed from it.
+        if matches!(literal.value, LiteralValue::Name(_))
+            || self.inputs.iter().any(|(other, old)| other == key && old.span.text() != literal.span.text())
+        {
+            self.adopted.retain(|(other, _)| other.as_str() == "total");
+        }
+        self.inputs.retain(|(other, _)| other != key);
+        self.inputs.push((key.clone(), literal));
+        self.claimed.clear();
+    }
+
+    /// Two numbers for one input in one sentence are added if they are signed, and are otherwise no use.
+    pub(super) fn tell(&mut self, key: &Key, mut literal: Literal, words: &[Token]) {
+        let is_signed = |literal: &Literal| !literal.span.text().starts_with(|c: char| c.is_alphanumeric());
+        let is_same_sentence = |old: &Literal| {
+            let between = old.span.range().end..literal.span.range().start;
+            words.iter().any(|token| token.span == old.span)
+                && old.span != literal.span
+                && !words.iter().any(|token| token.ends_sentence() && between.contains(&token.span.range().start))
+        };
+        let earlier =
+            self.inputs.iter().find(|(other, old)| other == key && self.claimed.is_empty() && is_same_sentence(old));
+        if let Some((_, old @ Literal { value: LiteralValue::Number(first), .. })) = earlier
+            && let LiteralValue::Number(second) = literal.value
+        {
+            match first.plus(second).filter(|_| is_signed(old) && is_signed(&literal)) {
+                Some(sum) => literal.value = LiteralValue::Number(sum),
+                None if *first != second => return self.inputs.retain(|(other, _)| other != key),
+                None => {}
+            }
+        }
+        self.set(key, literal);
+    }
+
+    pub(super) fn adopt(&mut self, key: &Key, literal: Literal) {
+        self.adopted.retain(|(other, _)| other != key);
+        self.adopted.push((key.clone(), literal));
+    }
+
+    /// `None` if the rule does not accept something that was said.
+    pub(super) fn setup(&self, plan: &Plan) -> Option<Setup<'static>> {
+        let mut setup = Setup::default();
+        for (key, literal) in self.inputs.iter().chain(&self.adopted) {
+            let Some(id) = plan.find(key.as_str()).filter(|&id| plan.value(id).is_scalar) else { continue };
+            let value = plan.value(id);
+            // A situation named later decides the difficulty afresh.
+            if value.role.is_input() && matches!(value.ty, Type::Choice(_)) {
+                setup.given.retain(|&(other, _)| plan.value(other).role.is_input());
+            }
+            setup.given.retain(|&(other, _)| other != id);
+            setup.give(plan, id, read_value(value, literal).ok()?);
+        }
+        Some(setup)
+    }
+
+    /// What a place holds, if all that is known settles it.
+    pub(super) fn settled(&self, plan: &Plan, place: Place) -> Option<(Reading, Frame)> {
+        let setup = self.setup(plan)?;
+        let (mut frame, _) = partial::run(plan, &setup, &self.dice);
+        if frame.read(place).is_err() && !setup.facts.is_empty() {
+            let joint =
+                Odds::new(plan, vec![place.slot], 1).given(&setup).ok().filter(|joint| joint.table.len() == 1)?;
+            frame.cells[place.slot.index()] = joint.table.cells[0];
+        }
+        Some((frame.read(place).ok()?, frame))
+    }
+}
