@@ -48,9 +48,12 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
 }
 
 pub fn read_text(path: &Path, limit: u64) -> Result<Arc<Source>, Diagnostic> {
-    let (name, bytes) = (shown(path), read_bytes(path, limit)?);
-    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
-    let source = Source::new(name, text);
+    decode(path, &read_bytes(path, limit)?)
+}
+
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Diagnostic> {
+    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+    let source = Source::new(shown(path), text);
     let Some(at) =
         source.text().find(['\u{FFFD}', '\0']).filter(|&at| has_bad_bytes || source.text()[at..].starts_with('\0'))
     else {

@@ -1,9 +1,17 @@
 //! Every size past which rulesmith refuses. `docs/limits.md` lists them for users.
 
+/// A fuzzer needs each try to be short, so it gets this many times less work.
+const HASTE: u64 = if cfg!(fuzzing) { 500 } else { 1 };
+
 pub const RULE_FILE_BYTES: u64 = 16 << 20;
 /// All the rule files that are loaded at once.
 pub const RULE_BYTES: u64 = 32 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
+/// The memory and processor time of reading one PDF, where the system can hold a process to them.
+#[cfg(unix)]
+pub const PDF_BYTES: u64 = 1 << 30;
+#[cfg(unix)]
+pub const PDF_SECONDS: u64 = 60;
 /// Parentheses, `if`s, blocks, calls, `uses` and `extends`.
 pub const NESTING: usize = 64;
 /// Operators and pool words in one expression. It bounds the depth of every tree walk.
@@ -21,7 +29,7 @@ pub const ODDS_ROWS: usize = 100_000;
 pub const DICE: usize = 100_000;
 pub const SIDES: i64 = 1_000_000;
 /// Steps in one roll, over all its calls and passes.
-pub const STEPS: u64 = 20_000_000;
+pub const STEPS: u64 = 20_000_000 / HASTE;
 /// Characters shown of one line of a roll.
 pub const LINE_SHOWN: usize = 1_000;
 pub const TRACE_LINES: usize = 1_000;
@@ -29,11 +37,11 @@ pub const TRACE_LINES: usize = 1_000;
 pub const LISTED: usize = 60;
 pub const DIAGNOSTICS_DRAWN: usize = 100;
 /// Steps of work for one question about odds.
-pub const ODDS_WORK: u64 = 1_000_000_000;
+pub const ODDS_WORK: u64 = 1_000_000_000 / HASTE;
 /// The same for each rule of a `diff` or a `book`.
-pub const QUICK_WORK: u64 = 60_000_000;
+pub const QUICK_WORK: u64 = 60_000_000 / HASTE;
 /// The same for all the warnings of one set.
-pub const WARNING_WORK: u64 = 150_000_000;
+pub const WARNING_WORK: u64 = 150_000_000 / HASTE;
 /// The same for all the rolls and odds of one command.
 pub const COMMAND_WORK: u64 = 2 * ODDS_WORK;
 /// The same for one row of `simulate`, if its rolls are long.

@@ -30,6 +30,7 @@ use serde::Serialize;
 use crate::diagnostic::{Blame, Code, Diagnostic, Error};
 use crate::printable::printable;
 use crate::report;
+use crate::text::{PDF_COMMAND, print_pdf_pages};
 
 #[derive(Parser)]
 #[command(
@@ -175,6 +176,9 @@ impl Output {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == PDF_COMMAND) {
+        return print_pdf_pages().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let output = Output { is_json: words.iter().take_while(|word| *word != "--").any(|word| word == "--json") };
     let done = match Arguments::try_parse_from(words) {
         Ok(arguments) => run(arguments.command, Output { is_json: arguments.json }),

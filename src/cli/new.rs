@@ -29,15 +29,15 @@ impl New {
             .name
             .file_name()
             .map(|name| name.to_string_lossy().replace(|c: char| c.is_control() || "\"“”„\\".contains(c), "'"));
-        let is_free = !self.name.exists() || self.name.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        let Some(title) = title.filter(|title| is_free && title.contains(char::is_alphanumeric)) else {
-            return Err(Diagnostic::request(
-                Code::CommandLine,
-                format!("`{}` is already there, or is not a name.", self.name.display()),
-            )
-            .help("Choose another name.")
-            .into());
+        let refuse = |cause: &str, help: &str| {
+            Err(Diagnostic::request(Code::CommandLine, format!("`{}` {cause}.", self.name.display())).help(help).into())
         };
+        let Some(title) = title.filter(|title| title.contains(char::is_alphanumeric)) else {
+            return refuse("is not a name", "Give the name of a new folder, as in `rulesmith new my-game`.");
+        };
+        if self.name.exists() && !self.name.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            return refuse("is already there", "Choose another name.");
+        }
         let text = match &self.extends {
             None => format!("ruleset \"{title}\"\n{}", include_str!("new_game.txt")),
             Some(base) => {

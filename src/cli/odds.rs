@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -56,6 +57,10 @@ impl Table {
             self.subject.ask(|question| self.of.iter().fold(question, |it, of| it.of(of)).chances(method, begin))?;
         if let Some(path) = &self.svg {
             save(path, &report::chart(&chances, self.plot.as_deref())?)?;
+        }
+        if let Some(seed) = chances.seed.filter(|_| self.csv) {
+            // A spreadsheet has no place for it.
+            let _ = writeln!(std::io::stderr(), "Seed: {seed}");
         }
         output.result(&chances, || if self.csv { report::csv(&chances) } else { report::odds(&chances) })
     }

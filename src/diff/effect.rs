@@ -71,18 +71,17 @@ fn translated(setting: &Setting, from: &Plan, to: &Plan, fallback: &Setting) -> 
 
 /// The chance of each outcome or, for a value, its mean.
 fn figures(plan: &Plan, id: Option<ValueId>, joint: &Joint) -> Vec<(Option<Shown>, f64)> {
-    let present = || {
-        joint
-            .table
-            .rows()
-            .filter_map(|(row, weight)| Some((row.first()?.ok()?, ratio(weight, &joint.table.denominator))))
-    };
-    let mut figures = vec![(Some(Shown::refused()), ratio(&joint.refused, &joint.table.denominator))];
+    let chance = |weight| ratio(weight, &joint.table.denominator);
+    let mut present: Vec<(Number, f64)> =
+        joint.table.rows().filter_map(|(row, weight)| Some((row.first()?.ok()?, chance(weight)))).collect();
+    present.sort_by_key(|&(number, _)| number);
+    let present = present.into_iter();
+    let mut figures = vec![(Some(Shown::refused()), chance(&joint.refused))];
     match id.map(|id| &plan.value(id).ty) {
         Some(ty @ (Type::Choice(_) | Type::YesNo)) => {
-            figures.extend(present().map(|(number, p)| (Some(Shown::new(ty, number)), p)))
+            figures.extend(present.map(|(number, p)| (Some(Shown::new(ty, number)), p)))
         }
-        _ => figures.push((None, present().map(|(number, p): (Number, f64)| number.to_f64() * p).sum())),
+        _ => figures.push((None, present.map(|(number, p)| number.to_f64() * p).sum())),
     }
     figures
 }

@@ -153,6 +153,8 @@ impl Workspace {
             }
             _ => format!("{}\n", definition.source().text()[definition.source().line_range(definition.line())].trim()),
         };
+        let folder = Path::new(self.source.name()).parent().map(|folder| folder.join("").display().to_string());
+        let text = folder.filter(|folder| folder.len() > 1).iter().fold(text, |text, folder| text.replace(folder, ""));
         Some((mention.clone(), format!("````text\n{}````", text.replace("````", "'''"))))
     }
 

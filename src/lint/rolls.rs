@@ -202,12 +202,10 @@ impl Trial<'_> {
                     matches!(failure.0.code, Code::NoOutcome | Code::MissingRow | Code::Arithmetic | Code::Limit)
                 })
                 .filter(|(_, failure)| failure.0.code != Code::Limit)?;
-            failure.0.message = format!(
-                "{}{}{}.",
-                failure.0.message.trim_end_matches('.'),
-                if failure.0.code == Code::NoOutcome { " to some rolls" } else { "" },
-                self.described(setting)
-            );
+            if failure.0.code == Code::NoOutcome {
+                failure.0.message = format!("Some rolls of {} have no outcome", self.plan.name);
+            }
+            failure.0.message = format!("{}{}.", failure.0.message.trim_end_matches('.'), self.described(setting));
             failure.0.is_warning = true;
             Some(failure)
         })

@@ -42,26 +42,24 @@ impl Budget {
     #[inline]
     pub fn spend(&mut self, count: usize, each: usize) -> Worked<()> {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(each as u64));
-        if self.spent > self.steps { Err(self.refusal("work")) } else { Ok(()) }
+        if self.spent > self.steps { Err(self.refusal("work", self.spent / self.steps.max(1))) } else { Ok(()) }
     }
 
     /// Checks that `count` things of `bytes` each may be held at once.
     #[inline]
     pub fn hold(&self, count: usize, bytes: usize) -> Worked<()> {
-        if (count as u64).saturating_mul(bytes as u64) > limits::ODDS_BYTES.saturating_mul(self.effort) {
-            Err(self.refusal("memory"))
-        } else {
-            Ok(())
-        }
+        let (held, most) =
+            ((count as u64).saturating_mul(bytes as u64), limits::ODDS_BYTES.saturating_mul(self.effort));
+        if held > most { Err(self.refusal("memory", held / most)) } else { Ok(()) }
     }
 
+    /// The question needs at least `times` as much as is allowed.
     #[cold]
-    pub fn refusal(&self, of: &str) -> Diagnostic {
-        Diagnostic::error(Code::Limit, format!("Exact odds for this need more {of} than the limit allows.")).help(
-            format!(
-                "For close estimates, run `simulate` with the same inputs. To try longer, add `--effort {}`.",
-                self.effort.saturating_mul(10)
-            ),
-        )
+    pub fn refusal(&self, of: &str, times: u64) -> Diagnostic {
+        let mut help = "For close estimates, run `simulate` with the same inputs.".to_owned();
+        if times < 10 {
+            help += &format!(" To try longer, add `--effort {}`.", self.effort.saturating_mul(10));
+        }
+        Diagnostic::error(Code::Limit, format!("Exact odds for this need more {of} than the limit allows.")).help(help)
     }
 }

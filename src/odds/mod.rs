@@ -118,7 +118,7 @@ impl<'p> Odds<'p> {
                 return Ok(joint);
             }
             if self.engine.budget.negligible < 1e-250 {
-                return Err(self.engine.budget.refusal("work"));
+                return Err(self.engine.budget.refusal("work", u64::MAX));
             }
             self.engine.budget.negligible *= limits::UNRESOLVED / unresolved / 10.0;
             self.engine.forget();

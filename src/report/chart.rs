@@ -88,6 +88,11 @@ fn picture(chances: &Chances, plot: Option<&str>) -> Result<Picture, Diagnostic>
         chances.outcomes.iter().find(|outcome| outcome.is_same(&Shown::word(plot))).ok_or_else(mistake)
     });
     match &chances.rows[..] {
+        [_] if plot.is_some() => {
+            let message = "`--plot` picks the outcome that lines follow, but one set of inputs gives bars.";
+            Err(Diagnostic::request(Code::CommandLine, message)
+                .help("Give an input a range, such as `skill=0..10`, or leave out `--plot`."))
+        }
         [row] => Ok(bars(chances, row)),
         _ => lines(chances, plotted.transpose()?),
     }

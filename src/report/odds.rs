@@ -142,19 +142,16 @@ fn distribution(chances: &Chances, distribution: &Distribution, is_open: bool) -
     let mut rows = vec![[&name, "chance", "at least", "at most"].map(str::to_owned).to_vec()];
     for (at, band) in bands.iter().enumerate() {
         let (first, last) = (&band[0], &band[band.len() - 1]);
-        let label = match band.len() {
-            1 => first.value.to_string(),
-            _ if is_open && at == 0 && start > 0 => format!("{} or less", last.value),
-            _ if is_open && at + 1 == bands.len() && end < points.len() => format!("{} or more", first.value),
-            _ => format!("{}..{}", first.value, last.value),
+        let (at_least, at_most) = (chances.percent(first.at_least), chances.percent(last.at_most));
+        let (label, at_least, at_most) = match band.len() {
+            1 => (first.value.to_string(), at_least, at_most),
+            _ if is_open && at == 0 && start > 0 => (format!("{} or less", last.value), String::new(), at_most),
+            _ if is_open && at + 1 == bands.len() && end < points.len() => {
+                (format!("{} or more", first.value), at_least, String::new())
+            }
+            _ => (format!("{}..{}", first.value, last.value), at_least, at_most),
         };
-        rows.push(vec![
-            label,
-            chances.percent(chance(band)),
-            chances.percent(first.at_least),
-            chances.percent(last.at_most),
-            bar(chance(band) / tallest),
-        ]);
+        rows.push(vec![label, chances.percent(chance(band)), at_least, at_most, bar(chance(band) / tallest)]);
     }
     let margin = summary
         .mean_interval

@@ -107,7 +107,10 @@ impl Request {
     pub fn is_plain_dice(&self) -> bool {
         let stack = crate::compile::Stack::new(&[]);
         let is_plain = |dice: Expression| {
-            dice.as_name().is_none() && Compiler::new(&stack).compile_expression(&dice, &[]).is_whole
+            let compiler = Compiler::new(&stack);
+            compiler.compile_expression(&dice, &[]);
+            // Rules could mend an unknown name, and no other mistake.
+            dice.as_name().is_none() && compiler.take_mistakes().iter().all(|it| it.0.code != Code::UnknownName)
         };
         parse_expression(&self.subject)
             .map_or_else(|_| self.looks_like_dice() && !self.subject.text().contains(' '), is_plain)

@@ -11,10 +11,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use pdf::{PDF_COMMAND, print_pdf_pages};
 pub use token::{Token, words_of};
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::files::{read_bytes, read_text};
+use crate::files::{decode, read_bytes};
 use crate::limits;
 use crate::source::Source;
 
@@ -146,15 +147,18 @@ fn damaged(path: &Path, format: &str) -> Diagnostic {
 }
 
 impl Document {
-    /// The format goes by the file's ending.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let bytes = || read_bytes(path, limits::TEXT_BYTES);
+        Self::from_bytes(path, &read_bytes(path, limits::TEXT_BYTES)?)
+    }
+
+    /// The format goes by the file's ending.
+    pub fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let marked_up = |read: fn(&str) -> Vec<Block>| {
-            read_text(path, limits::TEXT_BYTES).map(|source| Self { blocks: read(source.text()), source })
+            decode(path, bytes).map(|source| Self { blocks: read(source.text()), source })
         };
         let document = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "pdf" => pdf::read(path, &bytes()?)?,
-            "docx" => docx::read(path, &bytes()?)?,
+            "pdf" => pdf::read(path, bytes)?,
+            "docx" => docx::read(path, bytes)?,
             "md" | "markdown" => marked_up(markdown::blocks)?,
             "html" | "htm" | "xhtml" => marked_up(html::blocks)?,
             ending @ ("doc" | "odt" | "rtf" | "pages" | "epub") => {
