@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::compile::Compiled;
 use crate::diagnostic::{Code, Diagnostic, list};
 use crate::limits;
-use crate::name::{Key, Text};
+use crate::name::{Key, Name, Text};
 use crate::number::Number;
 use crate::odds::{Fraction, Joint, Odds, Reducer, Sampling, ratio, sample};
 use crate::plan::{Plan, Slot, Type, Value};
@@ -31,6 +31,8 @@ pub enum Method<'a> {
 #[derive(Clone, Debug, Serialize)]
 pub struct Chances {
     pub(crate) rule: Shown,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) character: Option<Name>,
     /// The value whose distribution the rows hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) of: Option<Text>,
@@ -42,6 +44,9 @@ pub struct Chances {
     /// The outcomes that happen in some row, in the rule's order.
     #[serde(skip)]
     pub(crate) outcomes: Vec<Shown>,
+    /// The same with the outcomes that happen in none, so that a spreadsheet's columns stay put.
+    #[serde(skip)]
+    pub(crate) columns: Vec<Shown>,
     /// How many values each input takes.
     #[serde(skip)]
     pub(crate) sizes: Vec<usize>,
@@ -205,18 +210,19 @@ impl<'p> Asked<'p> {
             odds.report(&joint)?;
             rows.push(self.row(inputs, &joint, sampling.is_some()));
         }
-        let named = self
-            .outcome
-            .iter()
-            .flat_map(|outcome| (0..outcome.ty.names().count()).map(|at| Shown::new(&outcome.ty, at.into())));
-        let outcomes = named
-            .chain([Shown::refused()])
-            .filter(|outcome| rows.iter().any(|row| row.chance_of(outcome).is_some()))
-            .collect();
+        let named = self.outcome.iter().flat_map(|outcome| {
+            let count = if let Type::Choice(choices) = &outcome.ty { choices.possible().len() } else { 0 };
+            (0..count).map(|at| Shown::new(&outcome.ty, at.into()))
+        });
+        let happens = |outcome: &Shown| rows.iter().any(|row| row.chance_of(outcome).is_some());
+        let columns: Vec<Shown> = named.chain(Some(Shown::refused()).filter(happens)).collect();
+        let outcomes = columns.iter().filter(|outcome| happens(outcome)).cloned().collect();
         let (times, seed) = sampling.map(|sampling| (sampling.times, sampling.seed)).unzip();
         let of = self.of.map(|slot| plan.slots[slot.index()].name.clone());
         Ok(Chances {
             rule: Shown::Name(plan.name.text.clone(), plan.name.key.clone()),
+            character: players.me.map(|sheet| sheet.name.clone()),
+            columns,
             of,
             times,
             seed,

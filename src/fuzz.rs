@@ -69,7 +69,7 @@ pub fn text(bytes: &[u8]) {
     let path = ["a.txt", "a.md", "a.html"][bytes.len() % 3];
     let Ok(document) = Document::from_bytes(Path::new(path), bytes) else { return };
     let (compiler, mut proof) = (Compiler::new(&GAMES[bytes.len() % 2].stack), Proof::default());
-    proof.read(&document, &compiler, &Wording::new(&compiler));
+    let _ = proof.read(&document, &compiler, &Wording::new(&compiler));
     report::draw_all(&proof.diagnostics, false);
     if let Ok(draft) = import(&document) {
         let error = Rules::from_text([(NAME, &draft.text)]).err();

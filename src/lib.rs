@@ -81,3 +81,7 @@ pub use question::Question;
 pub use resolve::NextDie;
 pub use roll::Roll;
 pub use rules::Rules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

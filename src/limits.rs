@@ -7,6 +7,10 @@ pub const RULE_FILE_BYTES: u64 = 16 << 20;
 /// All the rule files that are loaded at once.
 pub const RULE_BYTES: u64 = 32 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
+/// One line, paragraph or table of a rulebook.
+pub const PASSAGE_BYTES: usize = 1 << 20;
+/// The paragraphs and table cells of a rulebook.
+pub const PASSAGES: usize = 2_000_000;
 /// The memory and processor time of reading one PDF, where the system can hold a process to them.
 #[cfg(unix)]
 pub const PDF_BYTES: u64 = 1 << 30;
@@ -16,7 +20,7 @@ pub const PDF_SECONDS: u64 = 60;
 pub const NESTING: usize = 64;
 /// Operators and pool words in one expression. It bounds the depth of every tree walk.
 pub const OPERATORS: usize = 500;
-/// Definitions in one rule, inherited ones included.
+/// Lines in one rule, inherited ones included.
 pub const DEFINITIONS: usize = 2_000;
 /// The text compiled for one stack of rule sets, counting each line again wherever it is inherited.
 pub const COMPILED_BYTES: usize = 64 << 20;
@@ -35,6 +39,12 @@ pub const LINE_SHOWN: usize = 1_000;
 pub const TRACE_LINES: usize = 1_000;
 /// Dice or choices listed in one message or trace line.
 pub const LISTED: usize = 60;
+/// Mistakes that one reading reports before it gives up.
+pub const MISTAKES: usize = 10_000;
+/// Numbers in a rulebook that are not understood.
+pub const NOT_UNDERSTOOD: usize = 1_000_000;
+/// Lines of one result in a terminal.
+pub const LINES_SHOWN: usize = 20_000;
 pub const DIAGNOSTICS_DRAWN: usize = 100;
 /// Steps of work for one question about odds.
 pub const ODDS_WORK: u64 = 1_000_000_000 / HASTE;

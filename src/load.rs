@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
 use crate::compile::Set;
-use crate::diagnostic::{Blame, Code, Diagnostic, list};
+use crate::diagnostic::{Blame, Code, Diagnostic, list, too_many_mistakes};
 use crate::files::{is_rule_file, read_text, rule_files, shown, too_large, unreadable};
 use crate::limits;
 use crate::name::{Key, Name, closest};
@@ -107,6 +107,9 @@ impl Loader {
     /// Many files, each within its limit, could still fill the memory.
     fn count(&mut self, text: &str) -> Result<(), Diagnostic> {
         self.bytes += text.len() as u64;
+        if self.mistakes.len() > limits::MISTAKES {
+            return Err(too_many_mistakes());
+        }
         if self.bytes <= limits::RULE_BYTES {
             return Ok(());
         }

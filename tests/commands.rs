@@ -4,16 +4,10 @@ mod common;
 
 use std::fs;
 
-use common::run;
+use common::{folder_with, run};
 use serde_json::{Value, json};
 
 const GAME: &str = "ruleset \"Tiny\"\nmechanic Climb {\n  input skill: 0..10\n  roll total = 2d6 + skill\n  outcome Success when total >= 9\n  outcome Failure otherwise\n}\n";
-
-fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    folder
-}
 
 fn json_of(line: &str) -> (i32, Value) {
     let ran = run(folder_with(&[("tiny.rules", GAME.as_bytes())]).path(), &format!("{line} --json"));
@@ -162,25 +156,4 @@ fn an_authors_text_stays_text() {
     assert_eq!(run(folder.path(), "odds M --svg chart.svg").status, 0, "a chart may replace a chart");
     assert_eq!(run(folder.path(), "odds M --svg mine.svg").status, 2);
     assert_eq!(fs::read(folder.path().join("mine.svg")).unwrap(), b"a drawing");
-}
-
-#[test]
-fn each_limit_holds_just_below_and_refuses_just_above() {
-    let nested = |depth| format!("roll '{}d6{}'", "(".repeat(depth), ")".repeat(depth));
-    let chain = |length: usize| {
-        (0..length).map(|at| format!("mechanic M{at} {{ roll total = M{}() }}\n", at + 1)).collect::<String>()
-            + &format!("mechanic M{length} {{ roll total = d6 }}")
-    };
-    let folder = folder_with(&[("below.rules", chain(64).as_bytes()), ("above.rules", chain(65).as_bytes())]);
-    for (below, above) in [
-        ("roll 100000d6", "roll 100001d6"),
-        ("roll d1000000", "roll d1000001"),
-        (&nested(64), &nested(65)),
-        ("odds -r below.rules M0", "odds -r above.rules M0"),
-        ("odds 100d100", "odds 100000d1000000"),
-    ] {
-        assert_eq!(run(folder.path(), below).status, 0, "{below}");
-        assert_ne!(run(folder.path(), above).status, 0, "{above}");
-    }
-    assert!(run(folder.path(), "odds 100000d1000000").stderr.contains("simulate"));
 }

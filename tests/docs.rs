@@ -1,7 +1,9 @@
 //! Runs the examples in the README and the manual. Each page gets an empty folder.
 //!
 //! A `rules` block is saved under the file name that follows the word, and must pass `test`, unless
-//! the word `broken` follows too. In a `console` block each `$ rulesmith` line is run, and must
+//! the word `broken` follows too. Its `# error:` and `# warning:` marks must be what is reported.
+//!
+//! In a `console` block each `$ rulesmith` line is run, and must
 //! print what stands under it, where a line of just `…` stands for any lines.
 
 mod common;
@@ -35,6 +37,11 @@ fn run_page(page: &Path, failures: &mut Vec<String>) -> usize {
                 if (ran.status != 0) != words.contains(&"broken") {
                     failures.push(format!("{}:\n{body}\n{}", page.display(), ran.screen()));
                 }
+                let marks = common::marked(name, body);
+                let command = if body.contains("# warning: ") { "check" } else { "test" };
+                if !marks.is_empty() && common::reported(folder.path(), &format!("{command} {name}")) != marks {
+                    failures.push(format!("{}: the marks are wrong in\n{body}", page.display()));
+                }
                 examples += 1;
             }
             ["console"] => {
@@ -52,6 +59,11 @@ fn run_page(page: &Path, failures: &mut Vec<String>) -> usize {
             }
             ["markdown" | "text", name] => fs::write(folder.path().join(name), format!("{body}\n")).unwrap(),
             _ => {}
+        }
+    }
+    for picture in text.split("](docs/").filter_map(|rest| Some(format!("{}.svg", rest.split_once(".svg)")?.0))) {
+        if fs::read(folder.path().join(&picture)).ok() != fs::read(page.with_file_name("docs").join(&picture)).ok() {
+            failures.push(format!("docs/{picture} is not what its command draws"));
         }
     }
     examples

@@ -2,7 +2,7 @@
 //!
 //! - `#$ roll climb skill=2` is a command to run. With none, the command is `test`.
 //! - `#--- name.rules` starts another file. The first is `game.rules`.
-//! - `# error: unknown-name` or `# warning: …` ends each line that `test` must report. It must
+//! - `# error: unknown-name` ends each line that `test` must report. It must
 //!   report no other, so a file with no such marks has to pass its own examples.
 
 mod common;
@@ -19,26 +19,12 @@ fn fixtures() {
             let (name, text) = part.split_once('\n').unwrap();
             fs::write(folder.path().join(name), format!("{text}\n")).unwrap();
             names.push(name.to_owned());
-            for (at, line) in text.lines().enumerate() {
-                let marks = ["error", "warning"]
-                    .into_iter()
-                    .filter_map(|severity| Some((severity, line.split_once(&format!("# {severity}: "))?.1)));
-                expected.extend(marks.flat_map(|(severity, codes)| {
-                    codes.split(", ").map(move |code| format!("{name}:{} {severity} {code}", at + 1))
-                }));
-            }
+            expected.extend(common::marked(name, text));
         }
         names.retain(|name| name.ends_with(".rules"));
         let test = format!("test -r {}", names.join(" -r "));
-        let report: serde_json::Value =
-            serde_json::from_str(&common::run(folder.path(), &format!("{test} --json")).stdout).unwrap();
-        let place = |it: &serde_json::Value| {
-            format!("{}:{} {} {}", it["file"], it["line"], it["severity"], it["code"]).replace('"', "")
-        };
-        let mut found: Vec<String> = report["diagnostics"].as_array().unwrap().iter().map(place).collect();
-        found.sort();
         expected.sort();
-        assert_eq!(found, expected, "in {}", path.display());
+        assert_eq!(common::reported(folder.path(), &test), expected, "in {}", path.display());
 
         let commands: Vec<&str> = source.lines().filter_map(|line| line.strip_prefix("#$ ")).collect();
         let mut snapshot = source.clone();

@@ -28,7 +28,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
 use crate::diagnostic::{Blame, Code, Diagnostic, Error};
-use crate::printable::printable;
+use crate::limits;
+use crate::printable::{clipped, printable};
 use crate::report;
 use crate::text::{PDF_COMMAND, print_pdf_pages};
 
@@ -138,6 +139,7 @@ impl Output {
             true => {
                 serde_json::to_writer(&mut out, data).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n"))
             }
+            false if std::io::stdout().is_terminal() => out.write_all(printable(&screenfuls(&text())).as_bytes()),
             false => out.write_all(printable(&text()).as_bytes()),
         };
         match written.and_then(|()| out.flush()) {
@@ -169,6 +171,18 @@ impl Output {
         } else {
             Err(Failure { mistakes: mistakes.to_vec(), is_told: true })
         }
+    }
+}
+
+/// As much of a result as is fit for a terminal, which a stranger's rules must not flood.
+fn screenfuls(text: &str) -> String {
+    let lines = text.lines().take(limits::LINES_SHOWN).map(|line| format!("{}\n", clipped(line, limits::LINE_SHOWN)));
+    let mut room = limits::LINES_SHOWN * 100;
+    let shown: String =
+        lines.take_while(|line| room.checked_sub(line.len()).map(|left| room = left).is_some()).collect();
+    match shown.trim_end() == text.trim_end() {
+        true => shown,
+        false => shown + "Some of this is left out. To see it all, send it to a file with `> result.txt`.\n",
     }
 }
 
@@ -227,5 +241,19 @@ fn run(command: Command, output: Output) -> Done {
         Command::List(command) => command.run(output),
         Command::Show(command) => command.run(output),
         Command::Advance(command) => command.run(output),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::screenfuls;
+
+    #[test]
+    fn only_a_flood_is_cut_short() {
+        assert_eq!(screenfuls("one\n\ntwo\n"), "one\n\ntwo\n");
+        for flood in ["a\n".repeat(30_000), "a".repeat(5_000), format!("{}\n", "a".repeat(900)).repeat(9_000)] {
+            let shown = screenfuls(&flood);
+            assert!(shown.len() < flood.len().min(2_001_000) && shown.contains("left out"));
+        }
     }
 }

@@ -26,7 +26,7 @@ pub struct Table {
     /// Draw a chart in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-    /// The outcome whose chance the chart follows
+    /// The outcome whose chance the chart follows, or several with commas between them
     #[arg(long, value_name = "OUTCOME", requires = "svg")]
     plot: Option<String>,
     /// Let the chart take the place of a file that is not an earlier chart

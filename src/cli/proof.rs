@@ -30,7 +30,7 @@ impl Proof {
         Error::unless_empty(compiler.take_mistakes())?;
         let mut proof = proof::Proof::default();
         for path in &self.texts {
-            proof.read(&Document::read(path)?, &compiler, &wording);
+            proof.read(&Document::read(path)?, &compiler, &wording)?;
         }
         proof.diagnostics.extend(compiler.allowance.warning());
         output.verdict(&proof, &proof.diagnostics, || report::proof(&proof, self.not_understood))

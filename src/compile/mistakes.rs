@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Diagnostic, Label, tidy};
+use crate::diagnostic::{Code, Diagnostic, Label, tidy, too_many_mistakes};
 use crate::limits;
 use crate::name::{Key, Name};
 use crate::source::Span;
@@ -38,10 +38,14 @@ impl Mistakes {
     }
 
     pub fn report(&self, mistake: Diagnostic) -> Failed {
-        if self.seen.borrow_mut().insert((mistake.span().cloned(), mistake.0.code)) {
+        if !self.is_full() && self.seen.borrow_mut().insert((mistake.span().cloned(), mistake.0.code)) {
             self.found.borrow_mut().push(mistake);
         }
         self.follow_on()
+    }
+
+    fn is_full(&self) -> bool {
+        self.found.borrow().len() >= limits::MISTAKES
     }
 
     /// Fails because of a mistake that is reported elsewhere.
@@ -61,7 +65,7 @@ impl Mistakes {
         let is_shown_enough = !is_known_slip
             && *self.unknown_uses.borrow_mut().entry(name.key.clone()).and_modify(|uses| *uses += 1).or_insert(1)
                 > limits::LISTED;
-        if is_known_slip || is_shown_enough || self.may_be_unread(&name.key) {
+        if is_known_slip || is_shown_enough || self.is_full() || self.may_be_unread(&name.key) {
             self.follow_on()
         } else {
             self.report(mistake())
@@ -80,7 +84,9 @@ impl Mistakes {
     pub fn take(&self) -> Vec<Diagnostic> {
         self.seen.borrow_mut().clear();
         self.unknown_uses.borrow_mut().clear();
+        let too_many = self.is_full().then(too_many_mistakes);
         let mut found = self.found.take();
+        found.extend(too_many);
         tidy(&mut found);
         // A name that is missing is one mistake, however many lines use it.
         let mut firsts: FxHashMap<String, usize> = FxHashMap::default();

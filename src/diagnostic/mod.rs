@@ -270,3 +270,8 @@ impl Serialize for Diagnostic {
         map.end()
     }
 }
+
+pub fn too_many_mistakes() -> Diagnostic {
+    Diagnostic::error(Code::Limit, format!("Reading stopped after {} mistakes.", crate::limits::MISTAKES))
+        .help("Check that this is the right file, and mend the first few.")
+}

@@ -212,7 +212,11 @@ impl Lister<'_> {
                     .iter()
                     .for_each(|case| self.line(format!("{name}{}", self.case(case)), Some(&case.origin)));
             }
-            Op::Set { slot, to } if Some(*slot) == told || printer.expr(to) == (printer.slot)(*slot) => return,
+            Op::Set { slot, to }
+                if Some(*slot) == told || unspaced(&printer.expr(to)) == unspaced(&(printer.slot)(*slot)) =>
+            {
+                return;
+            }
             Op::Set { slot, to } => format!("{} = {}", (printer.slot)(*slot), printer.expr(to)),
             Op::Ask { pool, question, .. } => format!("ask {}", printer.question(question, *pool)),
             Op::View { pool, view: view @ (View::Pick { .. } | View::Empty), .. } => {
@@ -251,4 +255,8 @@ impl Lister<'_> {
         };
         self.line(text, None);
     }
+}
+
+fn unspaced(text: &str) -> String {
+    text.split_whitespace().collect()
 }

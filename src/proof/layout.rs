@@ -6,8 +6,8 @@ use crate::text::{Block, Document, Token};
 
 /// A line at least this long, in characters, has probably been wrapped, unless it is very long.
 const WRAPPED: std::ops::Range<usize> = 45..130;
-/// A section is handed over in parts once it has this many paragraphs, to bound memory.
-const MOST_PARAGRAPHS: usize = 2_000;
+/// A section is handed over in parts once it has this many words and lines, to bound memory.
+const MOST_HELD: usize = 50_000;
 
 pub type Words = Vec<Token>;
 
@@ -51,7 +51,8 @@ pub fn spelt(words: &[Token]) -> String {
 }
 
 pub fn sections(document: &Document, lexicon: &Lexicon, visit: &mut dyn FnMut(Section)) {
-    let mut layout = Layout { lexicon, section: Section::default(), lines: Vec::new(), is_example_next: false, visit };
+    let mut layout =
+        Layout { lexicon, section: Section::default(), lines: Vec::new(), is_example_next: false, held: 0, visit };
     let words = |passage: &crate::text::Passage| {
         let mut words: Words = passage.lines(&document.source).flatten().collect();
         lexicon.spell(&mut words);
@@ -61,16 +62,15 @@ pub fn sections(document: &Document, lexicon: &Lexicon, visit: &mut dyn FnMut(Se
         match block {
             Block::Heading(level, passage) => layout.heading(words(passage), *level),
             Block::Table(rows) => {
+                let rows: Vec<Vec<Words>> = rows.iter().map(|row| row.iter().map(words).collect()).collect();
+                layout.hold(rows.iter().flatten().map(Vec::len).sum());
                 layout.end_lines();
-                layout.section.tables.push(Table {
-                    rows: rows.iter().map(|row| row.iter().map(words).collect()).collect(),
-                    is_flat: false,
-                    is_scrambled: false,
-                });
+                layout.section.tables.push(Table { rows, is_flat: false, is_scrambled: false });
             }
             Block::Paragraph(passage) | Block::Lines(passage) => {
                 for mut line in passage.lines(&document.source) {
                     lexicon.spell(&mut line);
+                    layout.hold(line.len());
                     layout.line(line, matches!(block, Block::Lines(_)));
                 }
                 layout.lines.push(Line { words: Words::new(), is_pasted: false });
@@ -93,6 +93,7 @@ struct Layout<'l> {
     lines: Vec<Line>,
     /// Set by a heading that says "Example".
     is_example_next: bool,
+    held: usize,
     visit: &'l mut dyn FnMut(Section),
 }
 
@@ -118,7 +119,7 @@ fn small_capitals(words: &[Token]) -> Option<std::ops::Range<usize>> {
 impl Layout<'_> {
     fn start_section(&mut self, heading: Words, level: u8) {
         self.end_lines();
-        self.is_example_next = false;
+        (self.is_example_next, self.held) = (false, 0);
         (self.visit)(std::mem::replace(&mut self.section, Section { heading, level, ..Section::default() }));
     }
 
@@ -177,10 +178,15 @@ impl Layout<'_> {
             return self.start_section(words, if is_pasted { 1 } else { self.section.level.max(1) });
         }
         self.lines.push(Line { words, is_pasted });
-        if self.lines.len() > 10 * MOST_PARAGRAPHS || self.section.paragraphs.len() > MOST_PARAGRAPHS {
+    }
+
+    /// Makes room for this many more words.
+    fn hold(&mut self, words: usize) {
+        if self.held > MOST_HELD {
             self.start_section(Words::new(), self.section.level);
             self.section.is_continued = true;
         }
+        self.held += words + 1;
     }
 
     fn fields(&mut self, mut words: Words, is_pasted: bool) {

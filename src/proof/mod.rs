@@ -22,7 +22,8 @@ pub use import::import;
 pub use wording::Wording;
 
 use crate::compile::{Compiler, Id, Space};
-use crate::diagnostic::{Diagnostic, tidy};
+use crate::diagnostic::{Code, Diagnostic, tidy};
+use crate::limits;
 use crate::source::Span;
 use crate::text::{Document, Token};
 use layout::Section;
@@ -61,7 +62,7 @@ fn span_of(words: &[Token]) -> Span {
 }
 
 impl Proof {
-    pub fn read(&mut self, document: &Document, compiler: &Compiler, wording: &Wording) {
+    pub fn read(&mut self, document: &Document, compiler: &Compiler, wording: &Wording) -> Result<(), Diagnostic> {
         let mut reader = Reader {
             compiler,
             wording,
@@ -73,6 +74,9 @@ impl Proof {
         // The headings that the present section lies under, each with its rule.
         let mut outline: Vec<(u8, Option<Id>)> = Vec::new();
         layout::sections(document, &wording.lexicon, &mut |section| {
+            if reader.proof.is_full() {
+                return;
+            }
             let own =
                 wording.lexicon.rule_headed(&section.heading).and_then(|key| compiler.catalog.find(Space::Rule, key));
             if !section.is_continued {
@@ -83,7 +87,18 @@ impl Proof {
         });
         // A phrase that does not fit a rule is no mistake of the author's.
         compiler.take_mistakes();
+        if self.is_full() {
+            let message =
+                format!("`{}` has too many mistakes, or numbers that were not understood.", document.source.name());
+            return Err(Diagnostic::error(Code::Limit, message)
+                .help("Check that these are its rules, or take it a chapter at a time."));
+        }
         tidy(&mut self.diagnostics);
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        self.diagnostics.len() > limits::MISTAKES || self.not_understood.len() > limits::NOT_UNDERSTOOD
     }
 }
 

@@ -44,6 +44,7 @@ pub enum Hole {
     Steps {
         later: bool,
     },
+    /// The chance of this outcome or, if it is `outcome`, of the one that another hole takes.
     Chance(Key),
     Named {
         key: Key,
@@ -205,8 +206,10 @@ impl Matcher<'_> {
         let (rest, lexicon) = (self.tokens.get(at..).filter(|rest| !rest.is_empty())?, self.lexicon);
         let named = |(length, name): (usize, &Name)| (length, Some(name.key.clone()));
         let number = || rest[0].number.filter(|_| !self.is_inside_a_sum(at)).map(|_| (1, None));
-        let value_of =
-            |key: &Key| lexicon.options.get(key).and_then(|options| options.longest(rest)).map(named).or_else(number);
+        let value_of = |key: &Key| {
+            let option = lexicon.options.get(key).and_then(|options| options.longest(rest)).map(named);
+            option.or_else(|| number().filter(|_| key.as_str() != "outcome"))
+        };
         match hole {
             Hole::Step => lexicon.steps.longest(rest).map(named),
             Hole::Rule => lexicon.rules.longest(rest).map(named),
@@ -215,9 +218,10 @@ impl Matcher<'_> {
             Hole::Number | Hole::Sum => number().filter(|_| !rest[0].is_word()),
             Hole::Steps { .. } | Hole::Chance(_) | Hole::Worked(_) => number(),
             Hole::Named { key, .. } => value_of(key),
-            Hole::Value => {
-                value_of(found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Name))?.name.as_ref()?)
-            }
+            Hole::Value => match found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Name)) {
+                Some(name) => value_of(name.name.as_ref()?),
+                None => number().filter(|_| !rest[0].is_word()),
+            },
             Hole::Terms => Some((
                 self.terms(at).filter(|_| {
                     at == 0

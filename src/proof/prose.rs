@@ -51,7 +51,19 @@ fn worked_out(terms: &[Token]) -> Option<Number> {
 }
 
 impl Reader<'_, '_> {
-    pub fn prose(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {
+    pub fn prose(&mut self, mut words: &[Token], is_example: bool, rule: Option<Id>) {
+        // The work grows faster than the length, and no real example is this long.
+        const LONGEST: usize = 2_000;
+        while words.len() > LONGEST {
+            let (part, rest) =
+                words.split_at(words[..LONGEST].iter().rposition(Token::ends_sentence).map_or(LONGEST, |end| end + 1));
+            self.sentences(part, is_example, rule);
+            words = rest;
+        }
+        self.sentences(words, is_example, rule);
+    }
+
+    fn sentences(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {
         if !words.iter().any(|token| token.number.is_some()) {
             return;
         }

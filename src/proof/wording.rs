@@ -9,7 +9,7 @@ use super::phrase::{self, Hole, Part};
 use crate::compile::{Compiler, Id, Space};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::name::{Key, Name};
-use crate::plan::{Plan, Type};
+use crate::plan::{Plan, Type, Value};
 use crate::source::Source;
 use crate::syntax::parse_file;
 use crate::syntax::tree::{File, Kind, Literal};
@@ -31,6 +31,8 @@ pub struct Wording<'a> {
     pub plans: Vec<(Id, Arc<Plan>)>,
     /// For each name, whether some rule takes it as an input.
     pub is_input: FxHashMap<Key, bool>,
+    /// The input that is a character's rank. `{skill}` stands for it where nothing has that name.
+    rank: Option<Key>,
 }
 
 impl<'a> Wording<'a> {
@@ -41,8 +43,13 @@ impl<'a> Wording<'a> {
             .all(Space::Rule)
             .filter_map(|(id, _)| Some((id, compiler.compile(&id.into(), &[]).ok()?.plan)))
             .collect();
-        let mut wording =
-            Self { lexicon: Lexicon::default(), phrases: Vec::new(), plans, is_input: FxHashMap::default() };
+        let mut wording = Self {
+            lexicon: Lexicon::default(),
+            phrases: Vec::new(),
+            plans,
+            is_input: FxHashMap::default(),
+            rank: None,
+        };
         wording.learn_names(compiler);
         let own =
             catalog.stack.sets.iter().flat_map(|set| {
@@ -87,6 +94,8 @@ impl<'a> Wording<'a> {
 
     fn learn_names(&mut self, compiler: &Compiler) {
         let lexicon = &mut self.lexicon;
+        let is_rank = |input: &&Value| input.default.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("my rank"));
+        self.rank = self.plans.iter().find_map(|(_, plan)| plan.inputs().find(is_rank)).map(|it| it.name.key.clone());
         compiler.catalog.all(Space::Rule).for_each(|(_, rule)| lexicon.add_rule(rule.name));
         compiler.catalog.all(Space::Attribute).for_each(|(_, attribute)| lexicon.attributes.add(attribute.name));
         compiler
@@ -121,13 +130,21 @@ impl<'a> Wording<'a> {
         is_checked: bool,
     ) {
         let mistakes = &compiler.catalog.mistakes;
-        let parts = match phrase::parse(phrase) {
+        let mut parts = match phrase::parse(phrase) {
             Ok(parts) => parts,
             Err(mistake) => {
                 mistakes.report(mistake);
                 return;
             }
         };
+        for part in &mut parts {
+            if let (Part::Hole(Hole::Named { key, .. }), Some(rank)) = (part, &self.rank)
+                && key.as_str() == "skill"
+                && !self.is_input.contains_key(key)
+            {
+                *key = rank.clone();
+            }
+        }
         let holes = parts.iter().filter_map(|part| {
             if let Part::Hole(Hole::Named { key, .. }) = part {
                 Some(Name::new(key.as_str(), phrase.span.clone()))

@@ -37,7 +37,7 @@ struct Picture {
     has_bars: bool,
 }
 
-/// A chart in a file of its own. `plot` names the outcome to follow.
+/// A chart in a file of its own. `plot` names the outcomes to follow.
 pub fn chart(chances: &Chances, plot: Option<&str>) -> Result<String, Diagnostic> {
     let paper = "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
     Ok(picture(chances, plot)?.draw(&chances.title(), " color=\"#222\"", paper))
@@ -80,13 +80,16 @@ fn place(value: &Shown, at: usize) -> (String, f64) {
 }
 
 fn picture(chances: &Chances, plot: Option<&str>) -> Result<Picture, Diagnostic> {
-    let plotted = plot.map(|plot| {
-        let mistake = || {
-            Diagnostic::request(Code::UnknownName, format!("No row has the outcome `{plot}`."))
-                .help(format!("The outcomes are {}.", list(&chances.outcomes, "and")))
-        };
-        chances.outcomes.iter().find(|outcome| outcome.is_same(&Shown::word(plot))).ok_or_else(mistake)
-    });
+    let named = |name: &str| chances.columns.iter().find(|outcome| outcome.is_same(&Shown::word(name.trim())));
+    let outcome = |name: &str| {
+        named(name).ok_or_else(|| {
+            Diagnostic::request(Code::UnknownName, format!("There is no outcome `{}`.", name.trim()))
+                .help(format!("Name one or more of {}, with commas between them.", list(&chances.columns, "and")))
+        })
+    };
+    // An outcome's own name may hold a comma.
+    let names = plot.iter().flat_map(|plot| plot.split(if named(plot).is_some() { '\n' } else { ',' }));
+    let plotted = names.map(outcome).collect::<Result<Vec<_>, _>>()?;
     match &chances.rows[..] {
         [_] if plot.is_some() => {
             let message = "`--plot` picks the outcome that lines follow, but one set of inputs gives bars.";
@@ -94,7 +97,7 @@ fn picture(chances: &Chances, plot: Option<&str>) -> Result<Picture, Diagnostic>
                 .help("Give an input a range, such as `skill=0..10`, or leave out `--plot`."))
         }
         [row] => Ok(bars(chances, row)),
-        _ => lines(chances, plotted.transpose()?),
+        _ => lines(chances, chances.columns.iter().filter(|outcome| plotted.contains(outcome)).collect()),
     }
 }
 
@@ -134,7 +137,7 @@ fn bars(chances: &Chances, row: &Row) -> Picture {
     }
 }
 
-fn lines(chances: &Chances, plotted: Option<&Shown>) -> Result<Picture, Diagnostic> {
+fn lines(chances: &Chances, plotted: Vec<&Shown>) -> Result<Picture, Diagnostic> {
     let (varied, first) = (chances.varied(), &chances.rows[0]);
     let is_number = |at: &&usize| matches!(first.inputs[**at].1, Shown::Number(_));
     let across = *varied.iter().filter(is_number).rev().max_by_key(|&&at| chances.sizes[at]).unwrap_or(&varied[0]);
@@ -171,17 +174,26 @@ fn lines(chances: &Chances, plotted: Option<&Shown>) -> Result<Picture, Diagnost
     let each_run = |value: &dyn Fn(&Row) -> Option<f64>| {
         runs.iter().map(|run| Series { name: name(run), values: run.iter().map(|row| value(row)).collect() }).collect()
     };
-    let has_means = plotted.is_none() && chances.rows.iter().any(|row| row.summary().is_some());
-    let followed = plotted.or_else(|| {
-        chances.outcomes.iter().rev().max_by(|a, b| rise(a).total_cmp(&rise(b))).filter(|_| runs.len() > 1)
-    });
-    let (subtitle, series) = match followed {
+    let has_means = plotted.is_empty() && chances.rows.iter().any(|row| row.summary().is_some());
+    // The outcomes that grow likelier along the chart are the good ones, or else the bad.
+    let most = chances.outcomes.iter().map(rise).fold(0.0, f64::max);
+    let rising = chances.outcomes.iter().filter(|outcome| runs.len() > 1 && rise(outcome) > most / 1e6);
+    let mut followed = if plotted.is_empty() { rising.collect() } else { plotted };
+    followed.extend(chances.outcomes.first().filter(|_| followed.is_empty() && runs.len() > 1));
+    let (subtitle, series) = match followed.is_empty() {
         _ if has_means => (
             format!("The mean of {}", chances.of.as_deref().unwrap_or_default()),
             each_run(&|row| Some(row.summary()?.mean)),
         ),
-        Some(outcome) => (format!("The chance of {outcome}"), each_run(&|row| Some(chance(row, outcome)))),
-        None => {
+        false => {
+            let together = |row: &Row| {
+                let is_certain = row.unresolved == 0.0 && row.outcomes.iter().all(|(it, _)| followed.contains(&it));
+                let sum: f64 = followed.iter().map(|outcome| chance(row, outcome)).sum();
+                Some(if is_certain { 1.0 } else { sum.min(1.0 - f64::EPSILON) })
+            };
+            (format!("The chance of {}", list(&followed, "or")), each_run(&together))
+        }
+        true => {
             let line = |outcome: &Shown| Series {
                 name: outcome.to_string(),
                 values: runs[0].iter().map(|row| Some(chance(row, outcome))).collect(),

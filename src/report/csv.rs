@@ -28,7 +28,7 @@ pub fn csv(chances: &Chances) -> String {
         chances.rows.iter().take(1).flat_map(|row| &row.inputs).map(|(name, _)| text_cell(name.as_str())).collect();
     match &chances.of {
         Some(of) => heading.extend([text_cell(of), "chance".to_owned(), "at_least".to_owned(), "at_most".to_owned()]),
-        None => heading.extend(chances.outcomes.iter().map(cell)),
+        None => heading.extend(chances.columns.iter().map(cell)),
     }
     let mut lines = vec![heading];
     for row in &chances.rows {
@@ -44,7 +44,7 @@ pub fn csv(chances: &Chances) -> String {
                 inputs()
                     .chain(
                         chances
-                            .outcomes
+                            .columns
                             .iter()
                             .map(|outcome| chance(row.chance_of(outcome).map_or(0.0, |chance| chance.p))),
                     )

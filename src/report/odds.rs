@@ -18,7 +18,7 @@ pub fn percent(p: f64) -> String {
         1.0 => "100%".to_owned(),
         _ if p < 0.000_05 => "<0.01%".to_owned(),
         _ if p >= 0.999_95 => ">99.99%".to_owned(),
-        _ => format!("{:.2}%", p * 100.0),
+        _ => format!("{:.2}%", (p * 10_000.0).round() / 100.0),
     }
 }
 
@@ -42,7 +42,8 @@ impl Chances {
         let fixed =
             self.rows.iter().take(1).flat_map(|row| row.inputs.iter().zip(&self.sizes)).filter(|(_, size)| **size == 1);
         let fixed = list(fixed.map(|((name, value), _)| format!("{name} = {value}")), "and");
-        if fixed.is_empty() { self.rule.to_string() } else { format!("{}, with {fixed}", self.rule) }
+        let rule = self.character.iter().fold(self.rule.to_string(), |rule, name| format!("{rule}, for {name}"));
+        if fixed.is_empty() { rule } else { format!("{rule}, with {fixed}") }
     }
 
     /// A sample cannot show that anything is impossible or certain.

@@ -20,7 +20,8 @@ use crate::plan::{
 pub struct TraceLine {
     /// How many calls and passes it is inside.
     pub depth: usize,
-    /// The value that the line is about.
+    /// The value that the line is about, as the author spelt it.
+    #[serde(rename = "label")]
     pub name: Text,
     pub text: String,
     #[serde(flatten)]

@@ -39,8 +39,10 @@ impl<'a> Nester<'a> {
     }
 
     fn report(&mut self, code: Code, piece: &Piece, message: &str, label: &str, help: &str) {
-        let span = self.source.span(piece.range.clone());
-        self.diagnostics.push(Diagnostic::error(code, message).at(&span, label).help(help));
+        if self.diagnostics.len() < limits::MISTAKES {
+            let span = self.source.span(piece.range.clone());
+            self.diagnostics.push(Diagnostic::error(code, message).at(&span, label).help(help));
+        }
     }
 
     fn keyword(&self, piece: &Piece) -> Option<Keyword> {

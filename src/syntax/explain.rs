@@ -128,6 +128,37 @@ impl Stuck<'_> {
             "=" if self.expects(Rule::colon) && !after_value => return self.instead(":"),
             "//" => return Some(self.error("Comments start with `#`.", "not a comment").help("Write `#`.").fix("#")),
             ";" if self.expects(Rule::close) => return self.instead(","),
+            "with" if after_value && self.expects(Rule::combine) => {
+                return self.advise(
+                    "To put two pools together, write `joined with`. To list two things, put a comma between them.",
+                );
+            }
+            "when" if after_value && self.expects(Rule::EOI) => {
+                return self.advise("To make a value depend on something, write it like `if lucky then 2 else 0`.");
+            }
+            "and"
+                if self.expects(Rule::comma)
+                    && !after_value
+                    && self.before().ends_with(|c: char| c.is_ascii_digit()) =>
+            {
+                return self.advise("Put commas between them, as in `6, 6, 8`.");
+            }
+            ":" if self.before().trim().is_empty() => return self.advise("Leave out the colon."),
+            "up" | "down" if self.expects(Rule::kw_by) => {
+                return self
+                    .advise("Write `by 1` to move one step later on the ladder, or `by -1` for one step earlier.");
+            }
+            "lowest" | "highest" if self.expects(Rule::kw_once) => {
+                return self.advise(
+                    "Say which faces are rolled again, as in `reroll one die on 1..3`, which takes the lowest.",
+                );
+            }
+            ")" | "" if self.before().ends_with('+') && self.before().contains("showing") => {
+                return Some(
+                    self.error("`+` means \"or more\" only straight after a number.", "needs something to add")
+                        .help("After a name, write `or more`, as in `showing target or more`."),
+                );
+            }
             "?" if after_value => return self.advise("Write a choice as `if lucky then 2 else 0`."),
             "mod" | "MOD" if after_value => return self.advise("Write it like `remainder(total, 10)`."),
             "," if self.before().ends_with(|c: char| c.is_ascii_digit())
@@ -189,14 +220,18 @@ impl Stuck<'_> {
         if found.eq_ignore_ascii_case("if") && (self.expects(Rule::condition) || self.expects(Rule::kw_when)) {
             return self.instead("when");
         }
-        if is_one_of(found, &["else", "then"]) && self.expects(Rule::kw_otherwise) && !after_value {
+        if is_one_of(found, &["else"]) && self.expects(Rule::kw_otherwise) && !after_value {
             return self.instead("otherwise");
         }
         let is_word = !split_word(found).0.is_empty();
         if is_word && !is_one_of(found, RESERVED) {
             let keywords: Vec<String> = self.expected.iter().flat_map(|&rule| keywords(rule)).collect();
             if let Some(near) = closest(found, keywords.iter().map(String::as_str)).filter(|near| near.len() > 2) {
-                return self.instead(near);
+                // A word that only starts like it may mean something else, even the opposite.
+                let is_slip = strsim::osa_distance(&found.to_lowercase(), near) <= 1;
+                let mut mistake = self.instead(near)?;
+                mistake.0.fix.take_if(|_| !is_slip);
+                return Some(mistake);
             }
             return self.spaced_dice().or_else(|| self.loose_words()).or_else(|| self.unquoted_name());
         }

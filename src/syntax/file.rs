@@ -8,6 +8,7 @@ use super::row;
 use super::statement::statement;
 use super::tree::{Kind, Statement};
 use crate::diagnostic::{Code, Diagnostic, list};
+use crate::limits;
 use crate::name::{Key, closest};
 use crate::source::{Source, Span};
 
@@ -34,6 +35,9 @@ impl Reader<'_> {
     pub fn block(&mut self, lines: &[Line], context: Context) -> Vec<Statement> {
         let mut statements = Vec::with_capacity(lines.len());
         for line in lines {
+            if self.diagnostics.len() >= limits::MISTAKES {
+                break;
+            }
             let span = self.source.span(line.range.clone());
             if self.left_out.iter().any(|start| span.text().starts_with(start)) {
                 continue;

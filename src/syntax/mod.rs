@@ -18,7 +18,8 @@ use std::sync::Arc;
 pub use format::format;
 pub use keyword::{Context, Keyword};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, too_many_mistakes};
+use crate::limits;
 use crate::source::{Source, Span};
 use grammar::Rule;
 
@@ -45,7 +46,11 @@ fn parse(source: &Arc<Source>, left_out: &[&str]) -> (tree::File, Vec<Diagnostic
     let outline = outline::outline(source.text());
     let mut reader = file::Reader { source, left_out, diagnostics: Vec::new() };
     let lines = blocks::nest(source, &outline.pieces, &mut reader.diagnostics);
-    let statements = reader.block(&lines, Context::File);
+    let mut statements = reader.block(&lines, Context::File);
+    if reader.diagnostics.len() >= limits::MISTAKES {
+        statements.clear();
+        reader.diagnostics.push(too_many_mistakes());
+    }
     let comments = outline.comments.into_iter().map(|range| source.span(range)).collect();
     (tree::File { source: source.clone(), statements, comments }, reader.diagnostics)
 }

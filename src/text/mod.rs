@@ -80,6 +80,8 @@ struct Builder {
     heading: Option<u8>,
     rows: Vec<Vec<Passage>>,
     in_cell: bool,
+    /// Past the limit nothing more is kept, since the document will be refused.
+    passages: usize,
 }
 
 impl Builder {
@@ -94,7 +96,8 @@ impl Builder {
             return self.space(' ');
         }
         let (passage, heading) = (std::mem::take(&mut self.passage), self.heading.take());
-        if !passage.is_blank() {
+        if !passage.is_blank() && self.passages <= limits::PASSAGES {
+            self.passages += 1;
             self.blocks.push(if let Some(level) = heading {
                 Block::Heading(level, passage)
             } else {
@@ -111,7 +114,9 @@ impl Builder {
     fn start_row(&mut self) {
         self.end_cell();
         self.end_block();
-        self.rows.push(Vec::new());
+        if self.passages <= limits::PASSAGES && self.rows.last().is_none_or(|row| !row.is_empty()) {
+            self.rows.push(Vec::new());
+        }
     }
 
     fn start_cell(&mut self) {
@@ -122,7 +127,8 @@ impl Builder {
 
     fn end_cell(&mut self) {
         if let Some(row) = self.rows.last_mut().filter(|_| std::mem::take(&mut self.in_cell)) {
-            row.push(std::mem::take(&mut self.passage));
+            row.extend(Some(std::mem::take(&mut self.passage)).filter(|_| self.passages <= limits::PASSAGES));
+            self.passages += 1;
         }
     }
 
@@ -174,7 +180,28 @@ impl Document {
             let mistake = Diagnostic::request(Code::Unreadable, format!("There is no text in `{}`.", path.display()));
             return Err(mistake.help("If its pages are pictures, run it through text recognition (OCR) first."));
         }
-        Ok(document)
+        document.check_size().map(|()| document)
+    }
+
+    /// Its words take far more memory than its bytes, and a line or a table is held whole.
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        let longest_line = |passage: &Passage| passage.text.split('\n').map(str::len).max().unwrap_or(0);
+        let sizes = self.blocks.iter().map(|block| match block {
+            Block::Lines(passage) => (longest_line(passage), 1),
+            Block::Heading(_, passage) | Block::Paragraph(passage) => (passage.text.len(), 1),
+            Block::Table(rows) => {
+                rows.iter().flatten().fold((0, 0), |(bytes, cells), cell| (bytes + cell.text.len() + 1, cells + 1))
+            }
+        });
+        let (longest, count) = sizes.fold((0, 0), |(longest, all), (bytes, count)| (bytes.max(longest), all + count));
+        let problem = match () {
+            () if longest > limits::PASSAGE_BYTES => {
+                format!("a line, paragraph or table longer than the limit of {} MiB", limits::PASSAGE_BYTES >> 20)
+            }
+            () if count > limits::PASSAGES => format!("more than {} paragraphs and table cells", limits::PASSAGES),
+            () => return Ok(()),
+        };
+        Err(Diagnostic::request(Code::Limit, format!("`{}` has {problem}.", self.source.name())).help("Split it up."))
     }
 }
 

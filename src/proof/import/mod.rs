@@ -217,7 +217,9 @@ impl Drafter<'_> {
             .take(1)
         {
             let is_taken = |thing: &Name| {
-                ["skill", "difficulty", "total", "margin", "situation", "outcome"].iter().any(|name| thing.is(name))
+                ["skill", "difficulty", "total", "margin", "situation", "amount", "outcome"]
+                    .iter()
+                    .any(|name| thing.is(name))
             };
             match Some(&field.value)
                 .filter(|value| value.iter().any(Token::is_word))
@@ -291,9 +293,37 @@ impl Drafter<'_> {
         if by_step.len() >= by_number.len() { by_step } else { by_number }
     }
 
+    /// A table that gives a step for each of several ranges in a row, such as `1-5`, `6-10` and `11+`.
+    fn by_ranges(&self, table: &Table) -> Option<String> {
+        let range = |cell: &Words| match &cell[..] {
+            [low, dash, high] if dash.is("-") => Some((low.figure()?.as_whole()?, Some(high.figure()?.as_whole()?))),
+            [low, plus] if plus.is("+") => Some((low.figure()?.as_whole()?, None)),
+            _ => None,
+        };
+        let step = |cell: &Words| self.lexicon.steps.longest(cell).map(|(_, step)| step);
+        let row = |row: &Vec<Words>| Some((row.iter().find_map(range)?, row.iter().find_map(step)?));
+        let rows: Vec<_> = table.rows.iter().skip(1).map(row).collect::<Option<_>>()?;
+        let follow_on =
+            rows.windows(2).all(|pair| pair[0].0.1.and_then(|high| high.checked_add(1)) == Some(pair[1].0.0));
+        let rise = rows.iter().all(|((low, high), _)| high.is_none_or(|high| *low <= high));
+        let key =
+            |(low, high): (i64, Option<i64>)| high.map_or(format!("{low} or more"), |high| format!("{low}..{high}"));
+        let accepted = key((rows.first()?.0.0, rows.last()?.0.1));
+        let lines: String =
+            rows.iter().map(|&(range, step)| format!("    {}: {}\n", key(range), written(step))).collect();
+        (follow_on && rise && rows.len() <= limits::ROWS)
+            .then(|| format!("  input amount: {accepted}\n  choose difficulty by amount {{\n{lines}  }}\n"))
+    }
+
     fn table(&mut self, table: &Table) {
         let Some(first) = table.rows.iter().flatten().flatten().next() else { return };
         let rows = self.situations(table);
+        if let (Some((level, false)), Some(choose)) = (self.entry, self.by_ranges(table)) {
+            self.entry = Some((level, true));
+            self.body.push('\n');
+            self.todo(&first.span, "say what `amount` is a number of, and rename it.");
+            return self.body += &choose;
+        }
         match self.entry {
             None if table.is_flat => {
                 return self.todo(&first.span, "this table is under no skill's name, so it was left out.");

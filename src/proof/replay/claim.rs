@@ -58,9 +58,12 @@ impl Reader<'_, '_> {
         person.claimed.push(key.clone());
         match person.settled(plan, value.place) {
             Some((actual, _)) if actual.number == printed.number => self.note_checked(person, &claimed),
-            // Said again, and differently, it has changed for some reason that was not understood.
             // A fumble is also a way to fail.
-            Some((actual, _)) if Some(id) == plan.outcome && !self.has_phrase_for(&value.ty, actual.number) => {}
+            Some((actual, _))
+                if Some(id) == plan.outcome
+                    && self.has_phrase_for(&value.ty, printed.number)
+                    && !self.has_phrase_for(&value.ty, actual.number) => {}
+            // Said again, and differently, it has changed for some reason that was not understood.
             Some((actual, frame)) if !is_repeat || Some(id) == plan.outcome => {
                 let is_it = |person: &Person| {
                     person.settled(plan, value.place).is_some_and(|(other, _)| other.number == printed.number)
@@ -148,13 +151,21 @@ impl Reader<'_, '_> {
         let (Some(position), LiteralValue::Number(printed)) = (value.ty.position(outcome), &claimed.value) else {
             return;
         };
-        let percent = |person: &Person| {
+        let percents = |person: &Person| {
             let joint = Odds::new(plan, vec![value.place.slot], 1)
                 .given(&Setup { facts: Vec::new(), ..person.setup(plan)? })
                 .ok()?;
-            let weight =
-                joint.table.rows().filter(|(row, _)| row[0] == Ok(position.into())).map(|(_, weight)| weight).sum();
-            Some(100.0 * ratio(&weight, &joint.table.denominator))
+            let percent = |at: usize| {
+                let weight = joint.table.rows().filter(|(row, _)| row[0] == Ok(at.into())).map(|(_, weight)| weight);
+                100.0 * ratio(&weight.sum(), &joint.table.denominator)
+            };
+            // "The chance of success" may take in a critical, and "of failure" a fumble.
+            let is_general = |at: usize| self.has_phrase_for(&value.ty, at.into());
+            let others = (0..value.ty.names().count()).filter(|&at| is_general(position) && !is_general(at));
+            let others = others.take(4).map(percent);
+            Some(others.fold(vec![percent(position)], |sums, other| {
+                sums.iter().copied().chain(sums.iter().map(|sum| sum + other)).collect()
+            }))
         };
         // A book may round either way.
         let is_near = |actual: f64| {
@@ -162,14 +173,13 @@ impl Reader<'_, '_> {
                 < 10_f64.powi(-(claimed.span.text().split_once('.').map_or(0, |(_, digits)| digits.len()) as i32))
                     - 1e-9
         };
-        let Some(actual) = percent(person) else { return };
-        if !is_near(actual)
-            && may_be_unread(story, plan, person, claimed, None, &|other| percent(other).is_some_and(is_near))
-        {
+        let fits = |percents: Vec<f64>| percents.into_iter().any(is_near);
+        let Some((actual, is_right)) = percents(person).map(|all| (all[0], fits(all))) else { return };
+        if !is_right && may_be_unread(story, plan, person, claimed, None, &|other| percents(other).is_some_and(fits)) {
             return;
         }
         self.note_checked(person, claimed);
-        if !is_near(actual) {
+        if !is_right {
             let name = value.ty.show(position.into());
             let finding = Diagnostic::error(
                 Code::WrongExample,

@@ -38,6 +38,8 @@ struct Story<'s> {
     rule: Id,
     /// The tokens that some phrase has explained.
     explained: Vec<usize>,
+    /// The choices that it mentions in passing, which hold for everyone in it.
+    setting: Vec<(Key, Literal)>,
     mismatches: Vec<(Number, Diagnostic)>,
 }
 
@@ -72,7 +74,8 @@ impl Reader<'_, '_> {
         let explained =
             all.iter().flat_map(|said| &said.found.filled).flat_map(|filled| filled.tokens.clone()).collect();
         let Some(rule) = self.rule_of(all, section_rule) else { return };
-        let mut story = Story { words, rule, explained, mismatches: Vec::new() };
+        let setting = self.wording.plan(rule).filter(|_| is_example).map(|plan| self.setting(plan, words));
+        let mut story = Story { words, rule, explained, setting: setting.unwrap_or_default(), mismatches: Vec::new() };
         // From one example to the next, a person keeps their scores and nothing else.
         let mut people = std::mem::take(&mut self.replayer.people);
         for person in people.iter_mut().filter(|_| is_example) {
@@ -114,6 +117,20 @@ impl Reader<'_, '_> {
         people.truncate(50);
         self.replayer.people = people;
         self.report_mismatches(story.mismatches);
+    }
+
+    /// For each choice that the rule cannot do without, the option that the words name, if just one.
+    fn setting(&self, plan: &Plan, words: &[Token]) -> Vec<(Key, Literal)> {
+        let needed = plan.inputs().filter(|input| input.default.is_none() && matches!(input.ty, Type::Choice(_)));
+        let mentioned = needed.filter_map(|input| {
+            let options = self.wording.lexicon.options.get(&input.name.key)?;
+            let (at, option) = options.find(words)?;
+            let is_only =
+                (at.end..words.len()).all(|at| options.longest(&words[at..]).is_none_or(|(_, it)| it == option));
+            let literal = Literal { span: span_of(&words[at]), value: LiteralValue::Name(option.clone()) };
+            (is_only && input.ty.position(&option.key).is_some()).then(|| (input.name.key.clone(), literal))
+        });
+        mentioned.collect()
     }
 
     /// The section's rule, or the one the example names, or else the plainest that has its words.
@@ -192,6 +209,7 @@ impl Reader<'_, '_> {
     /// Takes in one phrase: first what it gives, then what it claims.
     fn hear(&mut self, story: &mut Story, said: &Said, person: &mut Person) {
         let Some(plan) = self.wording.plan(self.rule_for(story, said, person)) else { return };
+        person.setting.clone_from(&story.setting);
         let outcome = said.phrase.means.iter().find(|(name, _)| name.is("outcome"));
         for (name, literal) in said.phrase.means.iter().filter(|(name, _)| !name.is("outcome")) {
             person.set(&name.key, literal.clone());
@@ -214,7 +232,11 @@ impl Reader<'_, '_> {
             let literal = literal(story.words, filled);
             match (filled.hole, key_of(said, filled), outcome) {
                 (Hole::Worked(expression), ..) => self.claim_worked(story, rule, expression, &literal, person),
-                (Hole::Chance(outcome), ..) => self.claim_chance(story, rule, outcome, &literal, person),
+                (Hole::Chance(outcome), ..) => {
+                    let named = said.readings().find(|other| key_of(said, other) == Some(outcome));
+                    let outcome = named.and_then(|named| named.name.as_ref()).unwrap_or(outcome);
+                    return self.claim_chance(story, rule, outcome, &literal, person);
+                }
                 (Hole::Dice, _, Some((name, claimed))) if !person.dice.is_empty() || !person.adopted.is_empty() => {
                     let span = span_of(
                         &story.words[filled.tokens.end

@@ -3,7 +3,7 @@
 use crate::name::Key;
 use crate::odds::Odds;
 use crate::plan::{Place, Plan, Type};
-use crate::proof::partial::{self};
+use crate::proof::partial;
 use crate::resolve::{Frame, Reading, Setup, read_value};
 use crate::syntax::tree::{Face, Literal, LiteralValue};
 use crate::text::Token;
@@ -12,6 +12,8 @@ use crate::text::Token;
 pub(super) struct Person {
     pub name: Option<Key>,
     pub inputs: Vec<(Key, Literal)>,
+    /// Inputs that the example only mentions. Those that it states overrule them.
+    pub setting: Vec<(Key, Literal)>,
     /// Values that the text states and that could not be worked out.
     pub adopted: Vec<(Key, Literal)>,
     pub dice: Vec<Face>,
@@ -63,7 +65,7 @@ impl Person {
     /// `None` if the rule does not accept something that was said.
     pub(super) fn setup(&self, plan: &Plan) -> Option<Setup<'static>> {
         let mut setup = Setup::default();
-        for (key, literal) in self.inputs.iter().chain(&self.adopted) {
+        for (key, literal) in self.setting.iter().chain(&self.inputs).chain(&self.adopted) {
             let Some(id) = plan.find(key.as_str()).filter(|&id| plan.value(id).is_scalar) else { continue };
             let value = plan.value(id);
             // A situation named later decides the difficulty afresh.
