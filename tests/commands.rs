@@ -157,3 +157,18 @@ fn an_authors_text_stays_text() {
     assert_eq!(run(folder.path(), "odds M --svg mine.svg").status, 2);
     assert_eq!(fs::read(folder.path().join("mine.svg")).unwrap(), b"a drawing");
 }
+
+#[test]
+fn a_chart_adds_up_the_outcomes_that_skill_makes_likelier() {
+    let rules = GAME.replace("  outcome Success", "  outcome Triumph when total >= 12\n  outcome Success");
+    let folder = folder_with(&[(
+        "a.rules",
+        rules.replace("2d6 +", "2d6 + aid +").replace("  roll", "  input aid\n  roll").as_bytes(),
+    )]);
+    for (plot, followed) in [("", "Triumph or Success"), ("--plot failure,success", "Success or Failure")] {
+        run(folder.path(), &format!("odds climb skill=0..2 aid=0,1 --svg a.svg {plot}"));
+        assert!(fs::read_to_string(folder.path().join("a.svg")).unwrap().contains(&format!("chance of {followed}<")));
+    }
+    let sure = run(folder.path(), "odds climb skill=10 aid=0 --csv").stdout;
+    assert_eq!(sure, "skill,aid,Triumph,Success,Failure\n10,0,1,0,0\n", "the columns do not go by the inputs");
+}

@@ -272,3 +272,11 @@ proptest! {
         prop_assert!(!before.is_empty() && before == plans(folder.path()));
     }
 }
+
+#[test]
+fn a_fix_is_not_made_on_a_guess() {
+    let rules = "mechanic M {\n  roll total = 2d6 with d6\n  roll other = 2d6 wit d6\n}\n";
+    let folder = common::folder_with(&[("a.rules", rules.as_bytes())]);
+    assert_eq!(common::run(folder.path(), "check --fix").status, 1);
+    assert_eq!(fs::read_to_string(folder.path().join("a.rules")).unwrap(), rules);
+}

@@ -150,3 +150,49 @@ fn markup_in_names_and_prose_stays_text() {
         );
     }
 }
+
+const TIDE: &str = r#"
+ladder Sea { Calm: 3, Choppy: 5, Rough: 7 }
+mechanic Cast {
+  input rank: 0..4 = my rank
+  input sea: Sea
+  roll total = d8 + rank
+  let margin = total - sea
+  outcome Afloat when margin >= 0
+  outcome Swamped otherwise
+}
+skill Sail uses Cast { choose sea by waters { harbour: Calm, coast: Choppy, "open sea": Rough } }
+skill Dive uses Cast {
+  input fathoms: 1..30
+  choose sea by fathoms { 1..5: Calm, 6..10: Choppy, 11 or more: Rough }
+}
+"#;
+
+/// `[RIGHT/WRONG]` in a page is tried both ways.
+#[test]
+fn a_game_with_no_wording_is_proofread_in_plain_english() {
+    for page in [
+        "# Sail\n\nExample: Bryn has rank 2 and follows the coast. She rolls a 5, for a margin of [2/3].",
+        "# Sail\n\nExample: Tam has Sail 1 on the open sea. He rolls 1d8: 4. He is [Swamped/Afloat].",
+        "# Sail\n\nExample: Wren has a Sail skill of 2 in the harbour. She has a [0/25]% chance of being Swamped.",
+        "# Dive\n\nExample: Kit has rank 3 and dives 12 fathoms. He rolls a 6, and succeeds by [2/4].",
+        "# Dive\n\n| Fathoms | Sea |\n|---|---|\n| 1-5 | Calm |\n| 6-[10/12] | Choppy |\n| 11+ | Rough |",
+    ] {
+        let [before, right, wrong, after] = page.split(['[', '/', ']']).collect::<Vec<_>>()[..] else { panic!() };
+        for (words, mistakes) in [(right, 0), (wrong, 1)] {
+            let page = format!("{before}{words}{after}");
+            let folder = common::folder_with(&[("tide.rules", TIDE.as_bytes()), ("page.md", page.as_bytes())]);
+            assert_eq!(errors(folder.path(), "proof page.md").len(), mistakes, "{page}");
+        }
+    }
+}
+
+#[test]
+fn a_draft_keeps_the_ranges_of_a_table() {
+    let page = "| Sea | Target |\n|-|-|\n| Calm | 3 |\n| Choppy | 5 |\n| Rough | 7 |\n\n# Dive\n\nAttribute: Nerve\n\n\
+        | Fathoms | Sea |\n|-|-|\n| 1-5 | Calm |\n| 6-10 | Choppy |\n| 11+ | Rough |";
+    let folder = common::folder_with(&[("page.md", page.as_bytes())]);
+    common::run(folder.path(), "import page.md -o draft.rules");
+    let roll = common::run(folder.path(), "roll dive skill=0 total=9 amount=7 --json");
+    assert_eq!(serde_json::from_str::<Value>(&roll.stdout).unwrap()["values"]["difficulty"], 5);
+}

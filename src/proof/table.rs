@@ -209,19 +209,23 @@ impl<'r, 'a> Reader<'r, 'a> {
 
     /// A row such as `2-4 | Storm`.
     fn ranged_row(&mut self, cells: &[Words], rows: &[&KeyedRow]) {
-        let gives =
-            |row: &&&KeyedRow| {
-                row.row.value.as_ref().and_then(|value| value.as_name()).is_some_and(|name| {
-                    cells.iter().any(|cell| is_spelt(cell, &name.text) && self.step_in(cell).is_none())
-                })
-            };
+        // A lone number beside a step is the step's own.
+        let has_range = cells.iter().any(|cell| cell.len() > 1 && lone_range(cell).is_some());
+        let is_result = |name: &Name| {
+            cells.iter().any(|cell| match self.step_in(cell) {
+                Some((step, _)) => has_range && step == name,
+                None => is_spelt(cell, &name.text),
+            })
+        };
+        let gives = |row: &&&KeyedRow| row.row.value.as_ref().and_then(|value| value.as_name()).is_some_and(is_result);
         let giving: Vec<(&KeyedRow, Interval)> = rows
             .iter()
             .filter(gives)
             .filter_map(|row| if let Matches::Numbers(keys) = row.key.matches { Some((*row, keys)) } else { None })
             .collect();
+        let mut ranges = cells.iter().filter(|cell| cell.len() > 1 || !has_range);
         let Some(((cell, printed), &(row, actual))) =
-            cells.iter().find_map(|cell| Some((cell, lone_range(cell)?))).zip(giving.first())
+            ranges.find_map(|cell| Some((cell, lone_range(cell)?))).zip(giving.first())
         else {
             return;
         };

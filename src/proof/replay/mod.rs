@@ -38,8 +38,6 @@ struct Story<'s> {
     rule: Id,
     /// The tokens that some phrase has explained.
     explained: Vec<usize>,
-    /// The choices that it mentions in passing, which hold for everyone in it.
-    setting: Vec<(Key, Literal)>,
     mismatches: Vec<(Number, Diagnostic)>,
 }
 
@@ -74,8 +72,8 @@ impl Reader<'_, '_> {
         let explained =
             all.iter().flat_map(|said| &said.found.filled).flat_map(|filled| filled.tokens.clone()).collect();
         let Some(rule) = self.rule_of(all, section_rule) else { return };
-        let setting = self.wording.plan(rule).filter(|_| is_example).map(|plan| self.setting(plan, words));
-        let mut story = Story { words, rule, explained, setting: setting.unwrap_or_default(), mismatches: Vec::new() };
+        let mut story = Story { words, rule, explained, mismatches: Vec::new() };
+        let mut setting = self.wording.plan(rule).filter(|_| is_example).map(|plan| self.setting(plan, words, all));
         // From one example to the next, a person keeps their scores and nothing else.
         let mut people = std::mem::take(&mut self.replayer.people);
         for person in people.iter_mut().filter(|_| is_example) {
@@ -110,6 +108,9 @@ impl Reader<'_, '_> {
                 if people[who].inputs.is_empty() && self.is_about_the_deed(said, rule) {
                     who = last_known.unwrap_or(who);
                 }
+                if said.readings().next().is_some() {
+                    people[who].setting.extend(setting.take().into_iter().flatten());
+                }
                 self.hear(&mut story, said, &mut people[who]);
                 last_known = Some(who).filter(|&who| !people[who].inputs.is_empty()).or(last_known);
             }
@@ -119,8 +120,12 @@ impl Reader<'_, '_> {
         self.report_mismatches(story.mismatches);
     }
 
-    /// For each choice that the rule cannot do without, the option that the words name, if just one.
-    fn setting(&self, plan: &Plan, words: &[Token]) -> Vec<(Key, Literal)> {
+    /// For each choice that the rule cannot do without, the one option that the story opens with.
+    fn setting(&self, plan: &Plan, words: &[Token], all: &[Said]) -> Vec<(Key, Literal)> {
+        let is_given =
+            |said: &&Said| said.readings().all(|it| key_of(said, it).is_some_and(|key| self.is_input(plan, key)));
+        let words =
+            &words[..all.iter().find(|said| !is_given(said)).map_or(words.len(), |said| said.found.tokens.start)];
         let needed = plan.inputs().filter(|input| input.default.is_none() && matches!(input.ty, Type::Choice(_)));
         let mentioned = needed.filter_map(|input| {
             let options = self.wording.lexicon.options.get(&input.name.key)?;
@@ -209,7 +214,6 @@ impl Reader<'_, '_> {
     /// Takes in one phrase: first what it gives, then what it claims.
     fn hear(&mut self, story: &mut Story, said: &Said, person: &mut Person) {
         let Some(plan) = self.wording.plan(self.rule_for(story, said, person)) else { return };
-        person.setting.clone_from(&story.setting);
         let outcome = said.phrase.means.iter().find(|(name, _)| name.is("outcome"));
         for (name, literal) in said.phrase.means.iter().filter(|(name, _)| !name.is("outcome")) {
             person.set(&name.key, literal.clone());
