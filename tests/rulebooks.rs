@@ -18,7 +18,8 @@ fn errors(folder: &Path, line: &str) -> Vec<Value> {
 
 #[test]
 fn every_format_gives_the_same_two_errors() {
-    for (ending, unit) in [("md", "line"), ("html", "line"), ("docx", "paragraph"), ("pdf", "page")] {
+    let pdfs = [("pdf", "page"), ("printed.pdf", "page")];
+    for (ending, unit) in [("md", "line"), ("html", "line"), ("docx", "paragraph")].into_iter().chain(pdfs) {
         let found = errors(&pages(), &format!("proof entry.{ending} -r soterion"));
         assert_eq!(
             found.iter().map(|error| error["code"].as_str().unwrap()).collect::<Vec<_>>(),

@@ -7,6 +7,8 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use pdf_extract::{Object, PlainTextOutput, output_doc_page};
+
 use super::{Document, damaged, plain_blocks};
 use crate::diagnostic::Diagnostic;
 use crate::files::unreadable;
@@ -25,12 +27,43 @@ pub fn print_pdf_pages() -> Option<()> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).ok()?;
-    let count = pdf_extract::Document::load_mem(&bytes).ok()?.get_pages().len();
-    let pages = pdf_extract::extract_text_from_mem_by_pages(&bytes).ok()?;
-    // It stops at a page that it cannot read, as if that were the end.
-    let is_whole = pages.len() >= count.max(1);
-    let fits = pages.iter().map(String::len).sum::<usize>() as u64 <= limits::TEXT_BYTES;
-    serde_json::to_writer(std::io::stdout(), &(is_whole && fits).then_some(pages)?).ok()
+    let mut document = pdf_extract::Document::load_mem(&bytes).ok()?;
+    if document.is_encrypted() {
+        document.decrypt("").ok()?;
+    }
+    spell_out_widths(&mut document);
+    let page = |number: u32| {
+        let mut text = String::new();
+        output_doc_page(&document, &mut PlainTextOutput::new(&mut text), number).ok().map(|()| text)
+    };
+    let pages: Vec<String> = document.get_pages().into_keys().map(page).collect::<Option<_>>()?;
+    let fits = !pages.is_empty() && pages.iter().map(String::len).sum::<usize>() as u64 <= limits::TEXT_BYTES;
+    serde_json::to_writer(std::io::stdout(), &fits.then_some(pages)?).ok()
+}
+
+/// pdf-extract misreads a font's widths where a run of glyphs shares one, as the digits do in what
+/// browsers print, and then splits `15` into `1 5`. This gives each glyph a width of its own.
+fn spell_out_widths(document: &mut pdf_extract::Document) {
+    let spelt_out = |font: &Object| {
+        let font = font.as_dict().ok().filter(|font| font.has_type(b"Font"))?;
+        let (mut rest, mut widths) = (&font.get_deref(b"W", document).ok()?.as_array().ok()?[..], Vec::new());
+        loop {
+            let (first, each, later) = match rest {
+                [first @ Object::Integer(from), Object::Integer(to), width, later @ ..] => {
+                    let count = usize::from(u16::try_from(to.checked_sub(*from)?).ok()?) + 1;
+                    (first, Object::Array(vec![width.clone(); count]), later)
+                }
+                [first, each, later @ ..] => (first, each.clone(), later),
+                _ => return Some(widths),
+            };
+            widths.extend([first.clone(), each]);
+            rest = later;
+        }
+    };
+    let fonts: Vec<_> = document.objects.iter().filter_map(|(&id, font)| Some((id, spelt_out(font)?))).collect();
+    for (id, widths) in fonts {
+        document.get_dictionary_mut(id).into_iter().for_each(|font| font.set("W", widths.clone()));
+    }
 }
 
 fn pages(bytes: &[u8]) -> std::io::Result<Option<Vec<String>>> {
