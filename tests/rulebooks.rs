@@ -169,7 +169,6 @@ skill Dive uses Cast {
 }
 "#;
 
-/// `[RIGHT/WRONG]` in a page is tried both ways.
 #[test]
 fn a_game_with_no_wording_is_proofread_in_plain_english() {
     for page in [
@@ -179,12 +178,7 @@ fn a_game_with_no_wording_is_proofread_in_plain_english() {
         "# Dive\n\nExample: Kit has rank 3 and dives 12 fathoms. He rolls a 6, and succeeds by [2/4].",
         "# Dive\n\n| Fathoms | Sea |\n|---|---|\n| 1-5 | Calm |\n| 6-[10/12] | Choppy |\n| 11+ | Rough |",
     ] {
-        let [before, right, wrong, after] = page.split(['[', '/', ']']).collect::<Vec<_>>()[..] else { panic!() };
-        for (words, mistakes) in [(right, 0), (wrong, 1)] {
-            let page = format!("{before}{words}{after}");
-            let folder = common::folder_with(&[("tide.rules", TIDE.as_bytes()), ("page.md", page.as_bytes())]);
-            assert_eq!(errors(folder.path(), "proof page.md").len(), mistakes, "{page}");
-        }
+        is_judged_both_ways(page, "");
     }
 }
 
@@ -196,4 +190,57 @@ fn a_draft_keeps_the_ranges_of_a_table() {
     common::run(folder.path(), "import page.md -o draft.rules");
     let roll = common::run(folder.path(), "roll dive skill=0 total=9 amount=7 --json");
     assert_eq!(serde_json::from_str::<Value>(&roll.stdout).unwrap()["values"]["difficulty"], 5);
+}
+
+#[test]
+fn each_number_goes_to_the_right_person_and_roll() {
+    for (set, heading, example) in [
+        (
+            "soterion",
+            "Enigmas",
+            "The sphinx's riddle is Hard. Maelis has a skill of 14, so she has to roll [13/12] or more.",
+        ),
+        (
+            "soterion",
+            "Enigmas",
+            "It is an Average task. Ada, with a skill of 9, needs 6. Bram, with a skill of 3, needs [12/10].",
+        ),
+        (
+            "soterion",
+            "Hide",
+            "At dusk, Odo (Hide 12) rolls 8, 3 and 2, and the bonus die adds 6. He has [4/5] points to spare.",
+        ),
+        (
+            "soterion",
+            "Fishing",
+            "Wren has a spear and a skill of 4. She rolls 1, 2 and 4 and [fails/succeeds]. If she succeeds, she eats.",
+        ),
+        (
+            "soterion",
+            "Hide",
+            "Ivo's skill is 12 and the task is Difficult, so he needs [9/8]. Without his cloak he would need 24.",
+        ),
+        (
+            "soterion",
+            "First Aid",
+            "Poor Dov is bleeding. Ilsa has a skill of 7 and the target number is 15. She needs [8/9].",
+        ),
+        (
+            "wfrp2e",
+            "Tests",
+            "Ulla has Agility 39% and bought it again, for a 49% chance. She rolls 25, for [2/7] degrees of success.",
+        ),
+    ] {
+        is_judged_both_ways(&format!("# {heading}\n\nExample: {example}"), &format!("-r {set}"));
+    }
+}
+
+/// A page has one `[RIGHT/WRONG]`, and must have an error with the second and none with the first.
+fn is_judged_both_ways(page: &str, options: &str) {
+    let [before, right, wrong, after] = page.split(['[', '/', ']']).collect::<Vec<_>>()[..] else { panic!() };
+    for (words, mistakes) in [(right, 0), (wrong, 1)] {
+        let page = format!("{before}{words}{after}");
+        let folder = common::folder_with(&[("tide.rules", TIDE.as_bytes()), ("page.md", page.as_bytes())]);
+        assert_eq!(errors(folder.path(), &format!("proof page.md {options}")).len(), mistakes, "{page}");
+    }
 }

@@ -35,6 +35,12 @@ impl Names {
             .max_by_key(|&(length, _)| length)
     }
 
+    /// Whether these tokens are only the end of a name, as `Hard` is in `Very Hard`.
+    pub fn ends_a_longer(&self, tokens: &[Token], part: std::ops::Range<usize>) -> bool {
+        (part.start.saturating_sub(3)..part.start)
+            .any(|before| self.longest(&tokens[before..]).is_some_and(|(length, _)| before + length >= part.end))
+    }
+
     pub fn exactly(&self, tokens: &[Token]) -> Option<&Name> {
         self.longest(tokens).filter(|&(length, _)| length == tokens.len()).map(|(_, name)| name)
     }
@@ -46,7 +52,7 @@ impl Names {
 }
 
 /// The kinds of `label` line.
-pub const LABELS: [&str; 11] = [
+pub const LABELS: [&str; 15] = [
     "attribute",
     "requires",
     "nothing",
@@ -56,6 +62,10 @@ pub const LABELS: [&str; 11] = [
     "modifier",
     "pronoun",
     "nobody",
+    "supposing",
+    "unless",
+    "hint",
+    "vague",
     "and",
     "numbers",
 ];
@@ -71,6 +81,10 @@ pub struct Lexicon {
     pub modifier_columns: Names,
     pub pronouns: Names,
     nobody: Names,
+    pub supposing: Names,
+    pub unless: Names,
+    pub hints: Names,
+    pub vague: Names,
     pub joining: Vec<Box<str>>,
     numbers: FxHashMap<Box<str>, Number>,
 
@@ -102,6 +116,10 @@ impl Lexicon {
             "modifier" => &mut self.modifier_columns,
             "pronoun" => &mut self.pronouns,
             "nobody" => &mut self.nobody,
+            "supposing" => &mut self.supposing,
+            "unless" => &mut self.unless,
+            "hint" => &mut self.hints,
+            "vague" => &mut self.vague,
             _ => {
                 self.joining.extend(keys().filter(|_| kind == "and"));
                 self.numbers.extend(

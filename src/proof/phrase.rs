@@ -33,6 +33,8 @@ pub enum Hole {
     Terms,
     Sum,
     Dice,
+    /// Dice that count only if the roll so far lacks some.
+    MoreDice,
     /// A capitalised name, or any word that stands for someone.
     Person,
     Anyone,
@@ -49,6 +51,8 @@ pub enum Hole {
     Named {
         key: Key,
         is_negated: bool,
+        /// Takes only a step or choice, and only with a capital.
+        is_proper: bool,
     },
     Worked(Expression),
 }
@@ -76,6 +80,7 @@ fn hole(span: Span) -> Result<Hole, Diagnostic> {
         "terms" => Hole::Terms,
         "sum" => Hole::Sum,
         "dice" => Hole::Dice,
+        "more_dice" => Hole::MoreDice,
         "person" => Hole::Person,
         "anyone" => Hole::Anyone,
         "rule" => Hole::Rule,
@@ -84,13 +89,20 @@ fn hole(span: Span) -> Result<Hole, Diagnostic> {
         "value" => Hole::Value,
         "steps_earlier" | "steps_later" => Hole::Steps { later: key.as_str() == "steps_later" },
         other if other.starts_with("chance_of_") => Hole::Chance(Key::new(&other["chance_of_".len()..])),
+        other if other.starts_with("named_") => {
+            Hole::Named { key: Key::new(&other["named_".len()..]), is_negated: false, is_proper: true }
+        }
         _ if span.text().chars().all(|c| c == ' ' || crate::name::is_word_character(c)) && !key.as_str().is_empty() => {
-            Hole::Named { key, is_negated: false }
+            Hole::Named { key, is_negated: false, is_proper: false }
         }
         _ => {
             let expression = parse_expression(&span)?;
             let negated = if let Form::Negate(inner) = &expression.form { inner.as_name().cloned() } else { None };
-            negated.map_or(Hole::Worked(expression), |name| Hole::Named { key: name.key, is_negated: true })
+            negated.map_or(Hole::Worked(expression), |name| Hole::Named {
+                key: name.key,
+                is_negated: true,
+                is_proper: false,
+            })
         }
     })
 }
@@ -217,7 +229,12 @@ impl Matcher<'_> {
             Hole::Name => lexicon.values.longest(rest).map(named),
             Hole::Number | Hole::Sum => number().filter(|_| !rest[0].is_word()),
             Hole::Steps { .. } | Hole::Chance(_) | Hole::Worked(_) => number(),
-            Hole::Named { key, .. } => value_of(key),
+            Hole::Named { key, is_proper, .. } => value_of(key).filter(|(length, name)| {
+                let is_whole = || {
+                    !lexicon.options.get(key).is_some_and(|options| options.ends_a_longer(self.tokens, at..at + length))
+                };
+                !is_proper || (name.is_some() && rest[0].is_capitalised() && is_whole())
+            }),
             Hole::Value => match found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Name)) {
                 Some(name) => value_of(name.name.as_ref()?),
                 None => number().filter(|_| !rest[0].is_word()),
@@ -231,7 +248,7 @@ impl Matcher<'_> {
                 })?,
                 None,
             )),
-            Hole::Dice => Some((self.dice(at)?, None)),
+            Hole::Dice | Hole::MoreDice => Some((self.dice(at)?, None)),
             Hole::Person | Hole::Anyone => {
                 let is_someone = rest[0].is_word()
                     && rest[0].number.is_none()

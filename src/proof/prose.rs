@@ -11,6 +11,7 @@ use super::wording::Phrase;
 use super::{Reader, span_of};
 use crate::compile::Id;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::name::Key;
 use crate::number::Number;
 use crate::text::Token;
 
@@ -21,12 +22,29 @@ pub struct Said<'p, 'a> {
 }
 
 impl Said<'_, '_> {
+    /// The token at which it takes effect.
+    pub fn position(&self) -> usize {
+        self.readings().map(|filled| filled.tokens.start).max().unwrap_or(self.found.tokens.start)
+    }
+
+    /// Whom it names, and at which token.
+    pub fn person(&self) -> Option<(usize, &Key)> {
+        let filled = self.found.filled.iter().find(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?;
+        Some((filled.tokens.start, filled.name.as_ref()?))
+    }
+
     /// The tokens of its numbers, steps and choices that say something about a roll.
     pub fn readings(&self) -> impl Iterator<Item = &Filled<'_>> + Clone {
         self.found.filled.iter().filter(|filled| {
             matches!(
                 filled.hole,
-                Hole::Named { .. } | Hole::Value | Hole::Worked(_) | Hole::Dice | Hole::Steps { .. } | Hole::Chance(_)
+                Hole::Named { .. }
+                    | Hole::Value
+                    | Hole::Worked(_)
+                    | Hole::Dice
+                    | Hole::MoreDice
+                    | Hole::Steps { .. }
+                    | Hole::Chance(_)
             )
         })
     }
@@ -76,16 +94,8 @@ impl Reader<'_, '_> {
             .collect();
         for (_, said) in &all {
             let filled = |is_it: fn(&Hole) -> bool| said.found.filled.iter().find(|filled| is_it(filled.hole));
-            let step = filled(|hole| matches!(hole, Hole::Step)).filter(|step| {
-                // `Hard` in `Very Hard` is not the step Hard.
-                (step.tokens.start.saturating_sub(3)..step.tokens.start).all(|before| {
-                    wording
-                        .lexicon
-                        .steps
-                        .longest(&words[before..])
-                        .is_none_or(|(length, _)| before + length < step.tokens.end)
-                })
-            });
+            let step = filled(|hole| matches!(hole, Hole::Step))
+                .filter(|step| !wording.lexicon.steps.ends_a_longer(words, step.tokens.clone()));
             if let Some((step, number)) =
                 step.and_then(|step| step.name.as_ref()).zip(filled(|hole| matches!(hole, Hole::Number)))
             {
@@ -99,7 +109,9 @@ impl Reader<'_, '_> {
         }
 
         // Each number has one reading: that of the phrase with most words of its own.
-        all.sort_by_key(|(rank, said)| std::cmp::Reverse((said.found.weight, said.found.filled.len(), *rank)));
+        all.sort_by_key(|(rank, said)| {
+            std::cmp::Reverse((said.found.weight, said.found.filled.len(), !said.phrase.is_foreign, *rank))
+        });
         let (mut taken, mut kept): (FxHashMap<usize, Range<usize>>, Vec<Said>) = Default::default();
         for (_, said) in all {
             let tokens = || said.readings().flat_map(|filled| filled.tokens.clone().map(move |token| (token, filled)));
@@ -113,12 +125,7 @@ impl Reader<'_, '_> {
                 kept.push(said);
             }
         }
-        kept.sort_by_key(|said| {
-            (
-                said.readings().map(|filled| filled.tokens.start).max().unwrap_or(said.found.tokens.start),
-                !said.phrase.means.is_empty(),
-            )
-        });
+        kept.sort_by_key(|said| (said.position(), !said.phrase.means.is_empty()));
         self.replay(words, &kept, is_example, rule);
     }
 

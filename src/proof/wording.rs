@@ -11,8 +11,8 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::name::{Key, Name};
 use crate::plan::{Plan, Type, Value};
 use crate::source::Source;
-use crate::syntax::parse_file;
 use crate::syntax::tree::{File, Kind, Literal};
+use crate::syntax::{Keyword, parse_file};
 
 static ENGLISH: LazyLock<File> =
     LazyLock::new(|| parse_file(&Source::new("english.rules", include_str!("../../rules/english.rules"))).0);
@@ -22,6 +22,8 @@ pub struct Phrase<'a> {
     /// The rule that its holes belong to, if its block names one.
     pub rule: Option<Id>,
     pub means: &'a [(Name, Literal)],
+    /// It is about a value that these rules lack, so its numbers are not understood.
+    pub is_foreign: bool,
 }
 
 pub struct Wording<'a> {
@@ -31,8 +33,9 @@ pub struct Wording<'a> {
     pub plans: Vec<(Id, Arc<Plan>)>,
     /// For each name, whether some rule takes it as an input.
     pub is_input: FxHashMap<Key, bool>,
-    /// The input that is a character's rank. `{skill}` stands for it where nothing has that name.
-    rank: Option<Key>,
+    pub skills_built_on: FxHashMap<Id, usize>,
+    /// What these rules call the `skill`, `difficulty` and `target` that English phrases speak of.
+    own_names: FxHashMap<Key, Key>,
 }
 
 impl<'a> Wording<'a> {
@@ -48,9 +51,15 @@ impl<'a> Wording<'a> {
             phrases: Vec::new(),
             plans,
             is_input: FxHashMap::default(),
-            rank: None,
+            skills_built_on: FxHashMap::default(),
+            own_names: FxHashMap::default(),
         };
         wording.learn_names(compiler);
+        wording.learn_own_names();
+        let skills = catalog.all(Space::Rule).filter(|(_, rule)| rule.keyword == Keyword::Skill);
+        for base in skills.flat_map(|(id, _)| catalog.lineage(id).into_iter().filter(move |&base| base != id)) {
+            *wording.skills_built_on.entry(base).or_default() += 1;
+        }
         let own =
             catalog.stack.sets.iter().flat_map(|set| {
                 set.statements().map(|block| (block, !set.is_shipped || catalog.stack.sets.len() == 1))
@@ -94,8 +103,6 @@ impl<'a> Wording<'a> {
 
     fn learn_names(&mut self, compiler: &Compiler) {
         let lexicon = &mut self.lexicon;
-        let is_rank = |input: &&Value| input.default.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("my rank"));
-        self.rank = self.plans.iter().find_map(|(_, plan)| plan.inputs().find(is_rank)).map(|it| it.name.key.clone());
         compiler.catalog.all(Space::Rule).for_each(|(_, rule)| lexicon.add_rule(rule.name));
         compiler.catalog.all(Space::Attribute).for_each(|(_, attribute)| lexicon.attributes.add(attribute.name));
         compiler
@@ -114,6 +121,20 @@ impl<'a> Wording<'a> {
             lexicon.values.add(&value.name);
             *self.is_input.entry(value.name.key.clone()).or_default() |= value.role.is_input();
             value.ty.names().for_each(|option| lexicon.options.entry(value.name.key.clone()).or_default().add(option));
+        }
+    }
+
+    fn learn_own_names(&mut self) {
+        let only = |is_it: fn(&Value) -> bool| {
+            let inputs = self.plans.iter().flat_map(|(_, plan)| plan.inputs());
+            let mut keys = inputs.filter(|input| is_it(input)).map(|input| &input.name.key);
+            keys.next().filter(|first| keys.all(|key| key == *first)).cloned()
+        };
+        let rank = only(|input| input.default.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("my rank")));
+        let step = only(|input| matches!(input.ty, Type::Step(_)) && input.default.is_none());
+        for (usual, own) in [("skill", &rank), ("difficulty", &step), ("target", &step)] {
+            let usual = Some(Key::new(usual)).filter(|usual| !self.is_input.contains_key(usual));
+            self.own_names.extend(usual.zip(own.clone()));
         }
     }
 
@@ -138,15 +159,16 @@ impl<'a> Wording<'a> {
             }
         };
         for part in &mut parts {
-            if let (Part::Hole(Hole::Named { key, .. }), Some(rank)) = (part, &self.rank)
-                && key.as_str() == "skill"
-                && !self.is_input.contains_key(key)
+            if let Part::Hole(Hole::Named { key, .. }) = part
+                && let Some(own) = self.own_names.get(key)
             {
-                *key = rank.clone();
+                *key = own.clone();
             }
         }
         let holes = parts.iter().filter_map(|part| {
-            if let Part::Hole(Hole::Named { key, .. }) = part {
+            if let Part::Hole(Hole::Named { key, .. }) = part
+                && key.as_str() != "something_else"
+            {
                 Some(Name::new(key.as_str(), phrase.span.clone()))
             } else {
                 None
@@ -159,6 +181,7 @@ impl<'a> Wording<'a> {
                 .flat_map(|(_, plan)| plan.visible())
                 .map(|(_, value)| &value.name)
         };
+        let is_foreign = holes.clone().any(|name| !self.is_input.contains_key(&name.key));
         for name in holes
             .chain(means.iter().map(|(name, _)| name.clone()))
             .filter(|name| is_checked && mistakes.met() == 0 && !names().any(|known| known == name))
@@ -171,6 +194,6 @@ impl<'a> Wording<'a> {
                 |near| format!("Did you mean `{near}`?"),
             )));
         }
-        self.phrases.push(Phrase { parts, rule, means });
+        self.phrases.push(Phrase { parts, rule, means, is_foreign });
     }
 }

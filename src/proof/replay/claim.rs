@@ -1,19 +1,19 @@
 //! Compares a number that an example states with what the rules give.
 
+use super::doubt::{Mismatch, with_each_reading};
 use super::{Person, Story};
 use crate::chances::shown_input;
 use crate::compile::{Id, Probe};
 use crate::diagnostic::{Code, Diagnostic, list};
-use crate::name::{Key, Name};
+use crate::name::Key;
 use crate::number::Number;
 use crate::odds::{Odds, ratio};
 use crate::plan::{Action, Expr, Op, Plan, Printer, Slot, Type};
 use crate::proof::{EITHER, Reader};
-use crate::request::all_readings;
 use crate::resolve::{Frame, Setup, read_value};
 use crate::source::Span;
 use crate::syntax::tree::{Expression, Literal, LiteralValue};
-use crate::text::words_of;
+use crate::text::Token;
 use std::sync::Arc;
 
 impl Reader<'_, '_> {
@@ -74,10 +74,18 @@ impl Reader<'_, '_> {
                         && value.place.step.is_some()
                         && frame.read(value.place).is_ok_and(|it| it.number == printed.number)
                 });
-                if set_here.is_none()
-                    && (is_a_difficulty
-                        || may_be_unread(story, plan, person, &claimed, printed.number.minus(actual.number), &is_it))
-                {
+                // Or it may be the dice with skill added.
+                let scores =
+                    || plan.inputs().filter(|it| it.place.step.is_none()).filter_map(|it| frame.read(it.place).ok());
+                let sums =
+                    scores().scan(actual.number, |sum, score| sum.plus(score.number).inspect(|more| *sum = *more));
+                if plan.result() == Some(id) && sums.collect::<Vec<_>>().contains(&printed.number) {
+                    return self.note_checked(person, &claimed);
+                }
+                let (gap, lexicon) = (printed.number.minus(actual.number), &self.wording.lexicon);
+                let mismatch = Mismatch { story, lexicon, plan, person, claimed: &claimed, gap, holds_for: &is_it };
+                let is_own_difficulty = person.is_setting_borrowed && value.place.step.is_some();
+                if set_here.is_none() && (is_a_difficulty || is_own_difficulty || mismatch.is_doubtful()) {
                     return if Some(id) != plan.outcome {
                         person.adopt(key, claimed)
                     };
@@ -94,12 +102,32 @@ impl Reader<'_, '_> {
                     .map(|option| format!(" {printed_text} is right for {option}."))
                     .unwrap_or_default();
                 let help = format!("{}{instead} {EITHER}", working(plan, person, value.place.slot, &frame));
-                story
-                    .mismatches
-                    .push((printed.number.minus(actual.number).unwrap_or(Number::ZERO), finding.help(help.trim())));
+                story.mismatches.push((gap.unwrap_or(Number::ZERO), finding.help(help.trim())));
             }
             _ if Some(id) == plan.outcome => {}
             _ => person.adopt(key, claimed),
+        }
+    }
+
+    /// Words such as "she fails" are about a roll only if they are the first to follow it, and suppose nothing.
+    pub(super) fn claim_outcome(
+        &mut self,
+        story: &mut Story,
+        rule: Id,
+        key: &Key,
+        claimed: Literal,
+        person: &mut Person,
+    ) {
+        let before = |span: &Span| story.words.partition_point(|token| token.span.range().start < span.range().start);
+        let total = person.adopted.iter().map(|(_, literal)| &literal.span);
+        let Some(rolled) = person.dice.iter().map(|face| &face.span).chain(total).map(before).max() else { return };
+        let end = before(&claimed.span).max(rolled);
+        let sentence = story.words[..end].iter().rposition(Token::ends_sentence).map_or(0, |stop| stop + 1);
+        let is_supposed =
+            (rolled.min(sentence)..end).any(|at| self.wording.lexicon.supposing.longest(&story.words[at..]).is_some());
+        let is_near = story.words[rolled..end].iter().filter(|token| token.ends_sentence()).count() <= 2;
+        if is_near && !is_supposed && !person.claimed.contains(key) {
+            self.claim(story, rule, key, claimed, person, None);
         }
     }
 
@@ -175,7 +203,8 @@ impl Reader<'_, '_> {
         };
         let fits = |percents: Vec<f64>| percents.into_iter().any(is_near);
         let Some((actual, is_right)) = percents(person).map(|all| (all[0], fits(all))) else { return };
-        if !is_right && may_be_unread(story, plan, person, claimed, None, &|other| percents(other).is_some_and(fits)) {
+        let (lexicon, holds_for) = (&self.wording.lexicon, &|other: &Person| percents(other).is_some_and(fits));
+        if !is_right && (Mismatch { story, lexicon, plan, person, claimed, gap: None, holds_for }).is_doubtful() {
             return;
         }
         self.note_checked(person, claimed);
@@ -219,35 +248,6 @@ impl Reader<'_, '_> {
     }
 }
 
-fn with_each_reading<'p>(
-    plan: &'p Plan,
-    person: &'p Person,
-    input: &'p Key,
-    span: &'p Span,
-) -> impl Iterator<Item = (crate::roll::Shown, Person)> + 'p {
-    let value = plan.find(input.as_str()).map(|id| plan.value(id));
-    value
-        .into_iter()
-        .flat_map(|value| {
-            all_readings(value)
-                .filter(|all| all.len() <= 30)
-                .into_iter()
-                .flatten()
-                .map(move |reading| shown_input(value, reading))
-        })
-        .map(move |shown| {
-            let value = match &shown {
-                crate::roll::Shown::Name(text, _) => LiteralValue::Name(Name::new(text, span.clone())),
-                crate::roll::Shown::YesNo(yes) => LiteralValue::YesNo(*yes),
-                crate::roll::Shown::Number(number) => LiteralValue::Number(*number),
-            };
-            let mut other = person.clone();
-            other.inputs.retain(|(key, _)| key != input);
-            other.inputs.push((input.clone(), Literal { span: span.clone(), value }));
-            (shown, other)
-        })
-}
-
 /// The step or choice for which the printed number would be right.
 fn other_option(
     plan: &Plan,
@@ -256,45 +256,6 @@ fn other_option(
     is_it: &dyn Fn(&Person) -> bool,
 ) -> Option<crate::roll::Shown> {
     with_each_reading(plan, person, input, &plan.name.span).find(|(_, other)| is_it(other)).map(|(shown, _)| shown)
-}
-
-/// Whether a mismatch may come from something that the example says and no phrase understood: a
-/// signed number, one of just that size, or the name of an input that would account for it.
-fn may_be_unread(
-    story: &Story,
-    plan: &Plan,
-    person: &Person,
-    claimed: &Literal,
-    gap: Option<Number>,
-    is_it: &dyn Fn(&Person) -> bool,
-) -> bool {
-    let before =
-        &story.words[..story.words.partition_point(|token| token.span.range().start < claimed.span.range().start)];
-    let mut unread = before
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !story.explained.contains(at))
-        .filter_map(|(at, token)| Some((token.number?, at)));
-    let is_modifier = |&(number, at): &(Number, usize)| {
-        before[at].key.starts_with(['+', '-'])
-            || (gap.is_some_and(|gap| gap == number || gap.negated() == Some(number))
-                && !(before[at].is_word() && number == Number::ONE))
-    };
-    let is_mentioned = |name: &Name| {
-        story
-            .words
-            .windows(words_of(&name.text).len().max(1))
-            .any(|words| words.iter().map(|token| &token.key).eq(&words_of(&name.text)))
-    };
-    let mut unset = plan.inputs().filter(|input| {
-        input.default.is_some()
-            && person.inputs.iter().all(|(key, _)| *key != input.name.key)
-            && is_mentioned(&input.name)
-    });
-    unread.any(|number| is_modifier(&number))
-        || unset.any(|input| {
-            with_each_reading(plan, person, &input.name.key, &claimed.span).any(|(_, other)| is_it(&other))
-        })
 }
 
 fn circumstances(plan: &Plan, person: &Person) -> String {

@@ -1,7 +1,9 @@
 //! Replays a worked example. Each person in it has their own inputs and dice, and each number that
 //! is said of them is either taken as given or compared with what the plan then gives.
 
+mod cast;
 mod claim;
+mod doubt;
 mod person;
 
 use std::sync::Arc;
@@ -20,12 +22,13 @@ use crate::plan::{Place, Plan, Type};
 use crate::source::Span;
 use crate::syntax::tree::{Face, Literal, LiteralValue};
 use crate::text::Token;
+use cast::{Cast, turns};
 use person::Person;
 
 /// What the examples so far have said.
 #[derive(Default)]
 pub struct Memory {
-    people: Vec<Person>,
+    cast: Cast,
     /// Plans that also work out an expression of a phrase.
     probed: FxHashMap<(Id, Span), Option<Probed>>,
 }
@@ -43,7 +46,7 @@ struct Story<'s> {
 
 impl Memory {
     pub fn start_section(&mut self) {
-        self.people.clear();
+        self.cast = Cast::default();
     }
 }
 
@@ -69,54 +72,34 @@ fn key_of<'k>(said: &'k Said, filled: &'k Filled) -> Option<&'k Key> {
 
 impl Reader<'_, '_> {
     pub fn replay(&mut self, words: &[Token], all: &[Said], is_example: bool, section_rule: Option<Id>) {
+        let understood = all.iter().filter(|said| !said.phrase.is_foreign);
         let explained =
-            all.iter().flat_map(|said| &said.found.filled).flat_map(|filled| filled.tokens.clone()).collect();
+            understood.flat_map(|said| &said.found.filled).flat_map(|filled| filled.tokens.clone()).collect();
         let Some(rule) = self.rule_of(all, section_rule) else { return };
         let mut story = Story { words, rule, explained, mismatches: Vec::new() };
         let mut setting = self.wording.plan(rule).filter(|_| is_example).map(|plan| self.setting(plan, words, all));
-        // From one example to the next, a person keeps their scores and nothing else.
-        let mut people = std::mem::take(&mut self.replayer.people);
-        for person in people.iter_mut().filter(|_| is_example) {
-            let mut inputs = std::mem::take(&mut person.inputs);
-            inputs.retain(|(key, literal)| {
-                matches!(literal.value, LiteralValue::Number(_)) && !self.wording.lexicon.options.contains_key(key)
-            });
-            *person = Person { name: person.name.take(), inputs, ..Person::default() };
+        let mut cast = std::mem::take(&mut self.replayer.cast);
+        if is_example {
+            cast.start_example(&self.wording.lexicon);
         }
-        people.retain(|person| person.name.is_some() || !is_example);
-        let (mut speaking, mut last_known): (Option<usize>, Option<usize>) = (None, None);
-        for (at, said) in all.iter().enumerate() {
+        let mut turns = turns(words, all).into_iter().filter(|_| is_example).peekable();
+        for said in all {
+            while let Some((_, name)) = turns.next_if(|&(at, _)| at <= said.position()) {
+                cast.turn_to(name);
+            }
             let stands_alone =
                 said.readings().next().is_some() && said.phrase.means.iter().any(|(name, _)| !name.is("outcome"));
             if stands_alone || (!is_example && said.phrase.rule.is_some()) {
                 self.hear(&mut story, said, &mut Person::default());
-            } else if let Some(name) = self.person_in(words, all, at).filter(|_| is_example) {
-                // What was said before anyone was named is about whoever is named first.
-                let unnamed = speaking.filter(|&at| {
-                    people[at].name.is_none() && people.iter().all(|person| person.name.as_ref() != Some(name))
-                });
-                speaking = unnamed
-                    .or_else(|| people.iter().position(|person| person.name.as_ref() == Some(name)))
-                    .or(Some(people.len()));
-                people.resize_with(people.len().max(speaking.unwrap_or(0) + 1), Person::default);
-                people[speaking.unwrap_or(0)].name = Some(name.clone());
-            } else if is_example {
-                let mut who = *speaking.get_or_insert_with(|| {
-                    people.push(Person::default());
-                    people.len() - 1
-                });
-                if people[who].inputs.is_empty() && self.is_about_the_deed(said, rule) {
-                    who = last_known.unwrap_or(who);
-                }
+            } else if is_example && said.person().is_none() {
+                let person = cast.speaker(self.is_about_the_deed(said, rule));
                 if said.readings().next().is_some() {
-                    people[who].setting.extend(setting.take().into_iter().flatten());
+                    person.setting.extend(setting.take().into_iter().flatten());
                 }
-                self.hear(&mut story, said, &mut people[who]);
-                last_known = Some(who).filter(|&who| !people[who].inputs.is_empty()).or(last_known);
+                self.hear(&mut story, said, person);
             }
         }
-        people.truncate(50);
-        self.replayer.people = people;
+        self.replayer.cast = cast;
         self.report_mismatches(story.mismatches);
     }
 
@@ -130,6 +113,11 @@ impl Reader<'_, '_> {
         let mentioned = needed.filter_map(|input| {
             let options = self.wording.lexicon.options.get(&input.name.key)?;
             let (at, option) = options.find(words)?;
+            // `Poor Dov` has no poor kit.
+            let is_tied = || words[at.end..].iter().take(3).any(|word| input.name.is(&word.key));
+            if self.wording.lexicon.vague.exactly(&words[at.clone()]).is_some() && !is_tied() {
+                return None;
+            }
             let is_only =
                 (at.end..words.len()).all(|at| options.longest(&words[at..]).is_none_or(|(_, it)| it == option));
             let literal = Literal { span: span_of(&words[at]), value: LiteralValue::Name(option.clone()) };
@@ -138,7 +126,8 @@ impl Reader<'_, '_> {
         mentioned.collect()
     }
 
-    /// The section's rule, or the one the example names, or else the plainest that has its words.
+    /// The section's rule, or the one the example names. Or else, of those that have its words, the
+    /// fullest that most skills are built on, or the plainest.
     fn rule_of(&self, all: &[Said], section_rule: Option<Id>) -> Option<Id> {
         let named = all.iter().flat_map(|said| &said.found.filled).filter(|filled| matches!(filled.hole, Hole::Rule));
         let named = named
@@ -146,12 +135,10 @@ impl Reader<'_, '_> {
             .find(|&id| self.compiler.catalog.get(id).keyword == crate::syntax::Keyword::Skill);
         let keys: Vec<&Key> =
             all.iter().flat_map(|said| said.readings().filter_map(|filled| key_of(said, filled))).collect();
-        let fit = |plan: &Plan| {
-            (
-                keys.iter().filter(|key| plan.find(key.as_str()).is_some()).count(),
-                plan.rolls_dice(),
-                std::cmp::Reverse(plan.values.len()),
-            )
+        let fit = |id: &Id, plan: &Plan| {
+            let (skills, size) = (self.wording.skills_built_on.get(id).copied().unwrap_or(0), plan.values.len() as i64);
+            let words = keys.iter().filter(|key| plan.find(key.as_str()).is_some()).count();
+            (words, plan.rolls_dice(), skills, if skills > 0 { size } else { -size })
         };
         let mechanics = self
             .wording
@@ -162,21 +149,9 @@ impl Reader<'_, '_> {
             mechanics
                 .take(200)
                 .filter(|(_, plan)| plan.calls.is_empty() || self.wording.plans.len() == 1)
-                .max_by_key(|(id, plan)| (fit(plan), std::cmp::Reverse(*id)))
+                .max_by_key(|(id, plan)| (fit(id, plan), std::cmp::Reverse(*id)))
                 .map(|&(id, _)| id)
         })
-    }
-
-    /// Whom a phrase turns the story to. A possessive does so only if something of theirs follows.
-    fn person_in<'s>(&self, words: &[Token], all: &'s [Said], at: usize) -> Option<&'s Key> {
-        let found = &all[at].found;
-        let name = found.filled.iter().find(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?.name.as_ref();
-        let is_theirs = |said: &Said| {
-            said.readings().next().is_some()
-                && (found.tokens.end..found.tokens.end + 3).contains(&said.found.tokens.start)
-                && !words[found.tokens.end..said.found.tokens.start].iter().any(Token::ends_sentence)
-        };
-        name.filter(|_| !words[found.tokens.end - 1].is("'s") || all[at..].iter().take(6).any(is_theirs))
     }
 
     /// Whether a phrase claims only what the skill itself adds, such as the points healed, which is
@@ -223,6 +198,9 @@ impl Reader<'_, '_> {
             let literal = literal(story.words, filled);
             match (filled.hole, key_of(said, filled)) {
                 (Hole::Dice, _) if outcome.is_none() => self.throw(plan, &story.words[filled.tokens.clone()], person),
+                (Hole::MoreDice, _) if person.lacks_dice(plan) => {
+                    self.throw(plan, &story.words[filled.tokens.clone()], person)
+                }
                 (Hole::Steps { later }, _) => set_here = shift(plan, person, &literal, *later).or(set_here),
                 (_, Some(key)) if self.is_input(plan, key) => {
                     set_here = Some(key.clone());
@@ -232,6 +210,11 @@ impl Reader<'_, '_> {
             }
         }
         let rule = self.rule_for(story, said, person);
+        let is_of_dice = said.readings().any(|filled| matches!(filled.hole, Hole::Dice));
+        if let Some((name, claimed)) = outcome.filter(|_| !is_of_dice) {
+            let span = span_of(&story.words[said.found.tokens.clone()]);
+            self.claim_outcome(story, rule, &name.key, Literal { span, ..claimed.clone() }, person);
+        }
         for filled in said.readings() {
             let literal = literal(story.words, filled);
             match (filled.hole, key_of(said, filled), outcome) {
@@ -248,6 +231,7 @@ impl Reader<'_, '_> {
                     );
                     self.claim(story, rule, &name.key, Literal { span, ..claimed.clone() }, person, None);
                 }
+                (_, Some(key), _) if key.as_str() == "outcome" => self.claim_outcome(story, rule, key, literal, person),
                 (_, Some(key), _) if !self.is_input(plan, key) => {
                     self.claim(story, rule, key, literal, person, set_here.as_ref())
                 }
@@ -262,16 +246,13 @@ impl Reader<'_, '_> {
             Some(Face { span: token.span.clone(), number: Some(token.figure()?.as_whole()?), symbols: Vec::new() })
         };
         let faces: Vec<Face> = words.iter().filter_map(face).collect();
-        let fit = |person: &Person| {
-            person.setup(plan).map_or(Fit::Unknown, |setup| partial::run(plan, &setup, &person.dice).1)
-        };
-        let goes_on = !person.dice.is_empty() && matches!(fit(person), Fit::TooFew);
+        let goes_on = person.lacks_dice(plan);
         person.dice.retain(|_| goes_on);
         let is_before_the_dice = |key: &Key| plan.find(key.as_str()).is_none_or(|id| !plan.value(id).needs_dice);
         person.adopted.retain(|(key, _)| is_before_the_dice(key));
         person.claimed.retain(is_before_the_dice);
         person.dice.extend_from_slice(&faces);
-        let mistake = match (fit(person), &faces[..]) {
+        let mistake = match (person.fit(plan), &faces[..]) {
             (Fit::TooFew | Fit::NoSuchFace(_), [only]) if !goes_on => {
                 let total = plan.result().map(|id| &plan.value(id).name.key).zip(only.number);
                 total.into_iter().for_each(|(key, total)| {

@@ -3,7 +3,7 @@
 use crate::name::Key;
 use crate::odds::Odds;
 use crate::plan::{Place, Plan, Type};
-use crate::proof::partial;
+use crate::proof::partial::{self, Fit};
 use crate::resolve::{Frame, Reading, Setup, read_value};
 use crate::syntax::tree::{Face, Literal, LiteralValue};
 use crate::text::Token;
@@ -14,6 +14,7 @@ pub(super) struct Person {
     pub inputs: Vec<(Key, Literal)>,
     /// Inputs that the example only mentions. Those that it states overrule them.
     pub setting: Vec<(Key, Literal)>,
+    pub is_setting_borrowed: bool,
     /// Values that the text states and that could not be worked out.
     pub adopted: Vec<(Key, Literal)>,
     pub dice: Vec<Face>,
@@ -76,6 +77,29 @@ impl Person {
             setup.give(plan, id, read_value(value, literal).ok()?);
         }
         Some(setup)
+    }
+
+    pub(super) fn fit(&self, plan: &Plan) -> Fit {
+        self.setup(plan).map_or(Fit::Unknown, |setup| partial::run(plan, &setup, &self.dice).1)
+    }
+
+    /// Whether they have begun a roll and not finished it.
+    pub(super) fn lacks_dice(&self, plan: &Plan) -> bool {
+        !self.dice.is_empty() && matches!(self.fit(plan), Fit::TooFew)
+    }
+
+    pub(super) fn has_a_score(&self) -> bool {
+        self.inputs.iter().any(|(_, literal)| matches!(literal.value, LiteralValue::Number(_)))
+    }
+
+    /// Someone who comes in with no situation of their own is probably in the last person's.
+    pub(super) fn join(&mut self, last: &Self) {
+        let is_named = |(_, literal): &&(Key, Literal)| matches!(literal.value, LiteralValue::Name(_));
+        if self.setting.is_empty() && self.adopted.is_empty() && !self.inputs.iter().any(|it| is_named(&it)) {
+            self.setting = last.setting.iter().chain(last.inputs.iter().filter(is_named)).cloned().collect();
+            // "The sphinx's riddle is Hard" is about nobody's roll but the next.
+            self.is_setting_borrowed = last.is_setting_borrowed || last.has_a_score() || !last.dice.is_empty();
+        }
     }
 
     /// What a place holds, if all that is known settles it.
