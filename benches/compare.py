@@ -72,7 +72,9 @@ def megabytes(command: Sequence[str]) -> float:
 
 
 def row(*cells: str | float) -> None:
-    print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:.{2 if cell < 10 else 0}f}" for cell in cells), "|")
+    print(
+        "|", " | ".join(cell if isinstance(cell, str) else f"{cell:.{2 if cell < 10 else 0}f}" for cell in cells), "|"
+    )
 
 
 def heading(*cells: str) -> None:
@@ -121,11 +123,17 @@ def rivals() -> None:
         ours = engine_seconds(Question("", f"{pool}kh{kept}"))
         row(f"`{pool}kh{kept}`", ours * 1e3, theirs * 1e3, theirs / ours)
     heading("Dice", "ns a roll", "tyche", "Ratio", "Two cores against one")
-    times = 5_000_000
+    times = 20_000_000
     for dice, in_tyche in (("1d20+5", "1d20+5"), ("4d6kh3", "4d6kh3"), ("3d8!", "3d8x")):
         one, two = in_turn(*([RULESMITH, "simulate", dice, f"--times={times}", f"--threads={n}"] for n in (1, 2)))
         _, theirs = json.loads(run([RIVALS, "tyche", in_tyche, str(times)]).output)
-        row(f"`{dice}`", one.seconds / times * 1e9, theirs / times * 1e9, theirs / one.seconds, one.seconds / two.seconds)
+        row(
+            f"`{dice}`",
+            one.seconds / times * 1e9,
+            theirs / times * 1e9,
+            theirs / one.seconds,
+            one.seconds / two.seconds,
+        )
 
 
 def skills(count: int) -> str:
@@ -177,7 +185,9 @@ def proof() -> None:
     page = (HERE.parent / "tests/pages/soterion.txt").read_text()
     with tempfile.TemporaryDirectory() as folder:
         copies = 50_000 // len(page)
-        short, long = (["proof", saved(folder, f"{n}.txt", page * n), "-r", "soterion", "--json"] for n in (copies, 10 * copies))
+        short, long = (
+            ["proof", saved(folder, f"{n}.txt", page * n), "-r", "soterion", "--json"] for n in (copies, 10 * copies)
+        )
         compare("`proof` of 0.05 and of 0.5 MB, all of it skill entries", short, long, 5)
 
 
@@ -197,7 +207,10 @@ def editor() -> None:
             return time.perf_counter() - start
 
         def edit(at: int) -> float:
-            change = {"textDocument": {"uri": Path(path).as_uri()}, "contentChanges": [{"text": f"{skills(100)}# {at}"}]}
+            change = {
+                "textDocument": {"uri": Path(path).as_uri()},
+                "contentChanges": [{"text": f"{skills(100)}# {at}"}],
+            }
             return send({"method": "textDocument/didChange", "params": change})
 
         def resident() -> float:

@@ -86,6 +86,7 @@ QUESTIONS: dict[str, Callable[[], float]] = {
 }
 
 if __name__ == "__main__":
+    sys.setrecursionlimit(10_000)  # Icepool recurses once for each die of a sum.
     start = time.perf_counter()
     answer = QUESTIONS[sys.argv[1]]()
     print(json.dumps([answer, time.perf_counter() - start]))

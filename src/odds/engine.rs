@@ -6,6 +6,7 @@ use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Worked, words};
+use super::pairs::Pairs;
 use super::program::{Chance, Prepared, Program};
 use super::stages::{Item, Stage, Work};
 use super::table::{Table, Tally, common_denominator};
@@ -37,6 +38,8 @@ struct Circumstances {
 pub struct Engine {
     pub budget: Budget,
     remembered: FxHashMap<Circumstances, Numbered>,
+    /// By the serial number of their stage.
+    pairs: FxHashMap<usize, Pairs>,
     remembered_bytes: usize,
     tables_made: usize,
     /// What faults of the kind `Failed` stand for. Like any fault, each matters only if it is read.
@@ -51,6 +54,7 @@ impl Engine {
         Self {
             budget,
             remembered: FxHashMap::default(),
+            pairs: FxHashMap::default(),
             remembered_bytes: 0,
             tables_made: 0,
             failures: Vec::new(),
@@ -62,6 +66,7 @@ impl Engine {
 
     pub fn forget(&mut self) {
         self.remembered.clear();
+        self.pairs.clear();
         self.remembered_bytes = 0;
     }
 
@@ -209,6 +214,9 @@ impl Engine {
         };
         let size = words(&denominator);
         self.budget.spend(rows, stage.cost / 2 + if size > 2 { 6 + size + size * size / 40 } else { 1 })?;
+        if let Some(table) = self.by_known_pairs(stage, inputs, &mut context.frame.cells) {
+            return Ok(table);
+        }
         let row_bytes = Table::row_bytes(stage.columns.len(), &denominator);
         let mut filler = Filler {
             stage,
@@ -228,6 +236,24 @@ impl Engine {
             _ => filler.combine(inputs, &UBig::ONE)?,
         }
         Ok(filler.tally.finish())
+    }
+
+    /// `None` the first time that a stage meets these constants, since there may be no second.
+    fn by_known_pairs(&mut self, stage: &Stage, inputs: &[(&[Slot], &Table)], cells: &mut [Cell]) -> Option<Table> {
+        let &[(first_columns, first), (second_columns, second)] = inputs else { return None };
+        let constants: Vec<Cell> = stage.constants.iter().map(|slot| cells[slot.index()]).collect();
+        let Some(pairs) = self.pairs.get_mut(&stage.serial).filter(|pairs| pairs.constants == constants) else {
+            self.pairs.insert(stage.serial, Pairs::new(constants, [first, second], stage.columns.len()));
+            return None;
+        };
+        let bytes = pairs.bytes();
+        let table = pairs.combine([first, second], |[first, second], row| {
+            write(first_columns, first, cells);
+            write(second_columns, second, cells);
+            work_out(stage, cells, row)
+        });
+        self.remembered_bytes += pairs.bytes() - bytes;
+        table
     }
 
     /// The outputs of one call, and then the reason if it can be refused.
@@ -330,15 +356,21 @@ impl Filler<'_> {
     /// The weight so far of the row that the present cells lead to, unless a guess was wrong.
     #[inline]
     fn work(&mut self) -> Option<&mut UBig> {
-        for work in &self.stage.work {
-            match work {
-                Work::Set(slot, expr) => self.cells[slot.index()] = eval(expr, self.cells),
-                Work::Confirm(guess, actual) if self.cells[guess.index()] != self.cells[actual.index()] => return None,
-                _ => {}
-            }
-        }
-        self.row.clear();
-        self.row.extend(self.stage.columns.iter().map(|slot| self.cells[slot.index()]));
-        Some(self.tally.weight_of(&self.row))
+        work_out(self.stage, self.cells, &mut self.row).then(|| self.tally.weight_of(&self.row))
     }
+}
+
+/// Fills `row` with what the present cells lead to. False if a guess was wrong.
+#[inline]
+fn work_out(stage: &Stage, cells: &mut [Cell], row: &mut Vec<Cell>) -> bool {
+    for work in &stage.work {
+        match work {
+            Work::Set(slot, expr) => cells[slot.index()] = eval(expr, cells),
+            Work::Confirm(guess, actual) if cells[guess.index()] != cells[actual.index()] => return false,
+            _ => {}
+        }
+    }
+    row.clear();
+    row.extend(stage.columns.iter().map(|slot| cells[slot.index()]));
+    true
 }

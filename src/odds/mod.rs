@@ -6,6 +6,7 @@
 mod budget;
 mod chance;
 mod engine;
+mod pairs;
 #[cfg(test)]
 mod plain;
 mod pools;

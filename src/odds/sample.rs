@@ -30,7 +30,8 @@ pub struct Sampling<'a> {
 pub fn sample(plan: &Plan, setup: &Setup, asked: &[Slot], sampling: Sampling) -> Result<Joint, Diagnostic> {
     let first_step = if setup.open(plan, &mut Frame::new(plan))? == Ending::Finished { plan.first_roll } else { 0 };
     let (batches, next_batch) = (sampling.times.div_ceil(BATCH), AtomicU64::new(0));
-    let most_work = (limits::SAMPLING_WORK / batches).max(SHORT_ROLL * BATCH).min(limits::ODDS_WORK);
+    let least_work = SHORT_ROLL * BATCH;
+    let most_work = (limits::SAMPLING_WORK / batches).min(limits::ODDS_WORK).max(least_work);
     let work = || {
         let mut roller = Roller::new(plan, setup, asked, first_step).map_err(|failure| (0, failure))?;
         loop {

@@ -135,6 +135,10 @@ impl Tally {
         }
     }
 
+    pub fn so_far(&self) -> &Table {
+        &self.table
+    }
+
     pub fn finish(self) -> Table {
         self.table
     }

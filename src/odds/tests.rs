@@ -259,3 +259,31 @@ fn a_sample_counts_the_very_rolls_that_the_machine_makes() {
     });
     assert!(judged >= 25, "only {judged} rules could be sampled");
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: proptest::test_runner::RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// The rows of a table share stages and pairs of rows, and must not show it.
+    #[test]
+    fn each_row_of_a_table_equals_the_plain_enumerator(
+        sides in [0..4_usize, 0..4],
+        contest in 0..4_usize,
+        rows in prop::collection::vec([1..4_i64, 1..4, 0..2], 12),
+    ) {
+        let [mine, theirs] = [(sides[0], "a"), (sides[1], "b")].map(|(side, input)| {
+            ["(N)d3", "d6 + N", "d(2 * N) - 1", "count(3d3 showing N or more)"][side].replace('N', input)
+        });
+        let contest = ["mine - theirs", "max(mine, theirs + c)", "mine / theirs", "if mine > theirs then mine * c else 0"][contest];
+        let text = format!("mechanic M {{\n input a\n input b\n input c\n roll mine = {mine}\n roll theirs = {theirs}\n let result = {contest}\n}}");
+        let rules = Rules::from_text([("m", text)]).unwrap();
+        let plan = Request::about("M").compile(&Compiler::new(&rules.stack), None).unwrap().plan;
+        let asked = [plan.value(plan.result().unwrap()).place.slot];
+        let mut odds = Odds::new(&plan, asked.to_vec(), 1);
+        for row in rows {
+            let given = |(name, number)| (plan.find(name).unwrap(), crate::resolve::Reading { number: crate::number::Number::whole(number), step: None });
+            let setup = Setup { given: ["a", "b", "c"].into_iter().zip(row).map(given).collect(), ..Setup::default() };
+            let plain = enumerate(&plan, &setup, &asked, 100, 20_000).ok().flatten();
+            prop_assert_eq!(odds.given(&setup).ok().map(|joint| listing(&joint)), plain);
+        }
+    }
+}
