@@ -10,16 +10,17 @@ use std::path::Path;
 
 use serde_json::Value;
 
-/// Fields that are written for people. They must stay, with their type.
-const WORDING: &[&str] = &["context", "help", "message", "script", "takes", "text", "actual"];
-/// Lists that are written for people, so that only the shape of their items is kept.
-const TELLING: &[&str] = &["lines", "reasons", "related", "steps", "trace"];
+/// Fields that are written for people. They keep their shape, and their words may change.
+const WORDING: &[&str] =
+    &["actual", "help", "lines", "message", "reasons", "related", "script", "steps", "takes", "text", "trace"];
+/// Fields that change as the reading of rulebooks improves.
+const READING: &[&str] = &["checked", "checked_elsewhere", "not_understood", "todos"];
 
 /// Where `new` first fails to keep what `old` had.
 fn first_break(old: &Value, new: &Value, is_exact: bool) -> Option<String> {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => old.iter().find_map(|(name, old)| {
-            let is_exact = is_exact && !WORDING.contains(&&**name) && !TELLING.contains(&&**name);
+            let is_exact = is_exact && !WORDING.contains(&&**name) && !READING.contains(&&**name);
             let broken = new.get(name).map_or(Some(" has gone".to_owned()), |new| first_break(old, new, is_exact));
             broken.map(|broken| format!(".{name}{broken}"))
         }),
