@@ -244,3 +244,41 @@ fn is_judged_both_ways(page: &str, options: &str) {
         assert_eq!(errors(folder.path(), &format!("proof page.md {options}")).len(), mistakes, "{page}");
     }
 }
+
+/// Prints the rates that `docs/performance.md` gives.
+#[test]
+fn varied_examples_draw_no_false_error_and_most_wrong_ones_are_caught() {
+    let all = fs::read_to_string(pages().join("examples.txt")).unwrap();
+    let cases: Vec<Vec<&str>> =
+        all.lines().filter(|line| !line.starts_with('#')).map(|it| it.splitn(3, " | ").collect()).collect();
+    let (mut caught, mut wrong) = (0, 0);
+    for of_set in cases.chunk_by(|a, b| a[0] == b[0]) {
+        let (folder, mut names) = (tempfile::tempdir().unwrap(), Vec::new());
+        for (at, case) in of_set.iter().enumerate() {
+            let parts: Vec<&str> = case[2].split(['[', ']']).collect();
+            // Version 0 is right, and each odd number has that mark wrong.
+            for version in (0..parts.len()).filter(|&version| version == 0 || version % 2 == 1) {
+                let words = parts.iter().enumerate().map(|(at, part)| match part.split_once('/') {
+                    Some((right, wrong)) if at % 2 == 1 => {
+                        if at == version {
+                            wrong
+                        } else {
+                            right
+                        }
+                    }
+                    _ => part,
+                });
+                names.push(format!("{}-{at}-{version}.md", if version == 0 { "right" } else { "wrong" }));
+                let page = format!("# {}\n\nExample: {}", case[1], words.collect::<String>());
+                fs::write(folder.path().join(&names[names.len() - 1]), page).unwrap();
+            }
+        }
+        let found = errors(folder.path(), &format!("proof {} -r {}", names.join(" "), of_set[0][0]));
+        let is_flagged = |name: &&String| found.iter().any(|error| error["file"] == **name);
+        let (rights, wrongs): (Vec<_>, Vec<_>) = names.iter().partition(|name| name.starts_with("right"));
+        assert_eq!(rights.into_iter().find(is_flagged), None, "in {}", of_set[0][0]);
+        (wrong, caught) = (wrong + wrongs.len(), caught + wrongs.into_iter().filter(is_flagged).count());
+    }
+    println!("{} right examples, and {caught} of {wrong} wrong ones caught", cases.len());
+    assert!(caught * 100 >= wrong * 60, "{caught} of {wrong}");
+}

@@ -50,6 +50,20 @@ pub fn spelt(words: &[Token]) -> String {
         .collect()
 }
 
+/// Cuts words at the ends of sentences, into parts short enough for work that grows faster than
+/// their length. No real example is that long. No words are one part.
+pub fn in_parts(words: &[Token]) -> impl Iterator<Item = &[Token]> {
+    const LONGEST: usize = 2_000;
+    let mut rest = Some(words);
+    std::iter::from_fn(move || {
+        let words = rest.take()?;
+        let Some(start) = words.get(..LONGEST).filter(|_| words.len() > LONGEST) else { return Some(words) };
+        let (part, later) = words.split_at(start.iter().rposition(Token::ends_sentence).map_or(LONGEST, |end| end + 1));
+        rest = Some(later);
+        Some(part)
+    })
+}
+
 pub fn sections(document: &Document, lexicon: &Lexicon, visit: &mut dyn FnMut(Section)) {
     let mut layout =
         Layout { lexicon, section: Section::default(), lines: Vec::new(), is_example_next: false, held: 0, visit };
@@ -70,8 +84,10 @@ pub fn sections(document: &Document, lexicon: &Lexicon, visit: &mut dyn FnMut(Se
             Block::Paragraph(passage) | Block::Lines(passage) => {
                 for mut line in passage.lines(&document.source) {
                     lexicon.spell(&mut line);
-                    layout.hold(line.len());
-                    layout.line(line, matches!(block, Block::Lines(_)));
+                    for part in in_parts(&line) {
+                        layout.hold(part.len());
+                        layout.line(part.to_vec(), matches!(block, Block::Lines(_)));
+                    }
                 }
                 layout.lines.push(Line { words: Words::new(), is_pasted: false });
             }
@@ -203,6 +219,7 @@ impl Layout<'_> {
             let (rest, mut value) = (words.split_off(end), words.split_off(length));
             value.truncate(value.iter().position(Token::ends_sentence).unwrap_or(value.len()));
             value.pop_if(|last| matches!(&*last.key, ";" | "," | "·" | "|"));
+            words.shrink_to_fit();
             self.section.fields.push(Field { is_attribute, label: std::mem::replace(&mut words, rest), value });
         }
     }

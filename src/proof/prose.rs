@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::layout::spelt;
+use super::layout::{in_parts, spelt};
 use super::phrase::{Filled, Hole, Match, Matcher};
 use super::wording::Phrase;
 use super::{Reader, span_of};
@@ -69,16 +69,8 @@ fn worked_out(terms: &[Token]) -> Option<Number> {
 }
 
 impl Reader<'_, '_> {
-    pub fn prose(&mut self, mut words: &[Token], is_example: bool, rule: Option<Id>) {
-        // The work grows faster than the length, and no real example is this long.
-        const LONGEST: usize = 2_000;
-        while words.len() > LONGEST {
-            let (part, rest) =
-                words.split_at(words[..LONGEST].iter().rposition(Token::ends_sentence).map_or(LONGEST, |end| end + 1));
-            self.sentences(part, is_example, rule);
-            words = rest;
-        }
-        self.sentences(words, is_example, rule);
+    pub fn prose(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {
+        in_parts(words).for_each(|part| self.sentences(part, is_example, rule));
     }
 
     fn sentences(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {

@@ -82,7 +82,7 @@ pub(super) fn turns<'s>(words: &[Token], all: &'s [Said]) -> Vec<(usize, &'s Key
         }
     }
     // Someone who is known to be a person is the subject of any sentence that they start.
-    let starts = (0..words.len()).filter(|&at| at == 0 || words[at - 1].ends_sentence());
+    let starts = (0..words.len()).filter(|&at| at == 0 || words[at - 1].ends_sentence() || words[at - 1].is(":"));
     let names: Vec<&Key> = all.iter().filter_map(|said| Some(said.person()?.1)).collect();
     let subjects = starts.filter(|&at| words.get(at + 1).is_some_and(Token::is_word));
     turns.extend(subjects.filter_map(|at| Some((at, *names.iter().find(|name| words[at].is(name.as_str()))?))));

@@ -71,7 +71,8 @@ impl Mismatch<'_> {
     }
 
     fn is_stated(&self, value: &Value) -> bool {
-        self.person.inputs.iter().any(|(key, _)| *key == value.name.key)
+        let setting = self.person.setting.iter().filter(|_| !self.person.is_setting_borrowed);
+        self.person.inputs.iter().chain(setting).any(|(key, _)| *key == value.name.key)
     }
 
     /// A number that would do as the difficulty, as a score not yet given, or as a later roll.
