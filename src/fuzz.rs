@@ -112,9 +112,9 @@ fn agrees(question: &Question) {
 mod tests {
     use std::fs;
 
-    /// Each file under `tests/fuzzed/TARGET` once made that target fail. The targets assert.
+    /// Runs each target on the files under `tests/fuzzed/TARGET`. The targets assert.
     #[test]
-    fn what_the_fuzzers_found_stays_mended() {
+    fn the_targets_hold_on_saved_inputs() {
         let found = |target: &str| {
             let folder = fs::read_dir(format!("{}/tests/fuzzed/{target}", env!("CARGO_MANIFEST_DIR"))).unwrap();
             folder.map(|entry| fs::read(entry.unwrap().path()).unwrap())
