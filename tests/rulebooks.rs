@@ -183,6 +183,19 @@ fn a_game_with_no_wording_is_proofread_in_plain_english() {
 }
 
 #[test]
+fn an_entry_and_its_example_need_not_be_laid_out_like_the_book() {
+    for (set, page) in [
+        ("soterion", "# 4.2 Hide\n\nPell has Hide 7, and it is Hard. He throws 3, 4 and 6, which makes [13/14]."),
+        ("soterion", "# Enigmas\n\nExample. Kesh, skill 10. Difficult. Needs [11/12]."),
+        ("wfrp2e", "# Swim\n\nSkill Type: [Basic/Advanced].\n\nCharacteristic: Strength."),
+        ("wfrp2e", "# Pick Lock ([Advanced/Basic], Agility)"),
+        ("wfrp2e", "# Swim (Basic Skill, [Strength/Agility])"),
+    ] {
+        is_judged_both_ways(page, &format!("-r {set}"));
+    }
+}
+
+#[test]
 fn a_draft_keeps_the_ranges_of_a_table() {
     let page = "| Sea | Target |\n|-|-|\n| Calm | 3 |\n| Choppy | 5 |\n| Rough | 7 |\n\n# Dive\n\nAttribute: Nerve\n\n\
         | Fathoms | Sea |\n|-|-|\n| 1-5 | Calm |\n| 6-10 | Choppy |\n| 11+ | Rough |";
@@ -224,6 +237,18 @@ fn each_number_goes_to_the_right_person_and_roll() {
             "soterion",
             "First Aid",
             "Poor Dov is bleeding. Ilsa has a skill of 7 and the target number is 15. She needs [8/9].",
+        ),
+        ("soterion", "Hide", "At dusk, Odo has a skill of 30. He rolls 2, 2, 2 and [fails/succeeds]."),
+        ("wfrp2e", "Swim", "Udo has Strength 33%, and the test is Average. He rolls a 52% and [fails/succeeds]."),
+        (
+            "soterion",
+            "Enigmas",
+            "It is Hard. Ada has a skill of 9, so she needs 18. Bram has a skill of 3, so he needs 24. She rolls 7, 7, 6 and succeeds by [2/3].",
+        ),
+        (
+            "wfrp2e",
+            "Intimidate",
+            "Bruno has Strength 43% and Menacing, for a 53% chance. He rolls 29, for [two/three] degrees of success.",
         ),
         (
             "wfrp2e",

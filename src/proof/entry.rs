@@ -1,6 +1,6 @@
-//! Checks the head of a skill's entry: its name, attribute and requirements.
+//! Checks the head of a skill's entry: its name, attribute, requirements and mechanic.
 
-use super::layout::{Field, Section, spelt};
+use super::layout::{Field, FieldKind, Section, spelt};
 use super::{EITHER, Reader, span_of};
 use crate::compile::{Id, Merged, Space};
 use crate::diagnostic::{Code, Diagnostic, list};
@@ -29,14 +29,17 @@ impl<'a> Reader<'_, 'a> {
                     .help("Add the table, or say where it is."),
             );
         }
-        let bracketed = in_brackets(&section.heading);
-        let abbreviated = self.abbreviated(bracketed);
+        // As in `Swim (Basic, Str)`.
+        let bracketed = || section.heading.split(|token| matches!(&*token.key, "(" | "," | ";" | ")")).skip(1);
+        let has_brackets = !in_brackets(&section.heading).is_empty();
+        let abbreviated =
+            bracketed().filter(|_| has_brackets).find_map(|words| Some((self.abbreviated(words)?, words)));
         let Some(rule) = rule else {
             let names_attribute = abbreviated.is_some()
                 || section
                     .fields
                     .iter()
-                    .any(|field| field.is_attribute && lexicon.attributes.find(&field.value).is_some());
+                    .any(|field| field.kind == FieldKind::Attribute && lexicon.attributes.find(&field.value).is_some());
             let name = &section.heading[..section.heading.iter().take_while(|token| !token.is("(")).count()];
             if names_attribute && !name.is_empty() {
                 let near = closest(&spelt(name), catalog.all(Space::Rule).map(|(_, rule)| &*rule.name.text));
@@ -60,7 +63,8 @@ impl<'a> Reader<'_, 'a> {
         }
         let merged = self.compiler.merge(&rule.into());
         self.proof.entries_checked += usize::from(!section.fields.is_empty() || abbreviated.is_some());
-        abbreviated.into_iter().for_each(|printed| self.compare_attribute(rule, &merged, printed, bracketed));
+        abbreviated.into_iter().for_each(|(printed, words)| self.compare_attribute(rule, &merged, printed, words));
+        bracketed().for_each(|words| self.basis(rule, words));
         for field in &section.fields {
             if field.value.is_empty() {
                 let warning = Diagnostic::warning(
@@ -72,12 +76,34 @@ impl<'a> Reader<'_, 'a> {
                         .at(&span_of(&field.label), "empty")
                         .help("Fill it in, even if only to say that there is none."),
                 );
-            } else if field.is_attribute {
-                self.attribute(rule, &merged, field);
-            } else {
-                self.requirement(rule, &merged, field);
+                continue;
+            }
+            match field.kind {
+                FieldKind::Attribute => self.attribute(rule, &merged, field),
+                FieldKind::Requirement => self.requirement(rule, &merged, field),
+                FieldKind::Basis => self.basis(rule, &field.value),
             }
         }
+    }
+
+    /// `Basic` stands for a mechanic such as "Basic Skill". It is wrong if the skill is built most
+    /// nearly on another of that family, such as "Advanced Skill".
+    fn basis(&mut self, rule: Id, words: &[Token]) {
+        let catalog = &self.compiler.catalog;
+        let named = |actual: &'a Name| {
+            let (first, family) = actual.key.as_str().split_once('_')?;
+            let printed =
+                catalog.get(catalog.find(Space::Rule, &Key::new(&format!("{}_{family}", words.first()?.key)))?);
+            let is_all = words.len() == 1 || Key::new(&spelt(words)) == printed.name.key;
+            (is_all && printed.keyword == Keyword::Mechanic).then_some((first, printed.name, actual))
+        };
+        let mut bases = catalog.lineage(rule).into_iter().rev().filter(|&base| base != rule);
+        let nearest = bases.find_map(|base| named(catalog.get(base).name));
+        let Some((_, printed, actual)) = nearest.filter(|(first, ..)| !words[0].is(first)) else { return };
+        let skill = catalog.get(rule).name;
+        let message = format!("In the text {skill} uses {printed}, and in the rules {actual}.");
+        let finding = Diagnostic::error(Code::WrongEntry, message).at(&span_of(words), "in the text");
+        self.report(finding.at(&skill.span, "in the rules").help(EITHER));
     }
 
     /// The one attribute that these words are, or are the first letters of.

@@ -5,7 +5,7 @@ use super::lexicon::Lexicon;
 use crate::text::{Block, Document, Token};
 
 /// A line at least this long, in characters, has probably been wrapped, unless it is very long.
-const WRAPPED: std::ops::Range<usize> = 45..130;
+const WRAPPED: std::ops::Range<usize> = 35..130;
 /// A section is handed over in parts once it has this many words and lines, to bound memory.
 const MOST_HELD: usize = 50_000;
 
@@ -23,8 +23,16 @@ pub struct Section {
     pub paragraphs: Vec<Paragraph>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum FieldKind {
+    Attribute,
+    Requirement,
+    /// The mechanic that the skill uses.
+    Basis,
+}
+
 pub struct Field {
-    pub is_attribute: bool,
+    pub kind: FieldKind,
     pub label: Words,
     pub value: Words,
 }
@@ -147,14 +155,18 @@ impl Layout<'_> {
         self.is_example_next = true;
     }
 
-    /// The length of the label and its colon, and whether it is the attribute's.
-    fn field_label(&self, words: &[Token]) -> Option<(usize, bool)> {
-        let labels = [(&self.lexicon.attribute_labels, true), (&self.lexicon.requirement_labels, false)];
-        labels.into_iter().find_map(|(labels, is_attribute)| {
+    /// The length of the label and its colon, and what it labels.
+    fn field_label(&self, words: &[Token]) -> Option<(usize, FieldKind)> {
+        let labels = [
+            (&self.lexicon.attribute_labels, FieldKind::Attribute),
+            (&self.lexicon.requirement_labels, FieldKind::Requirement),
+            (&self.lexicon.basis_labels, FieldKind::Basis),
+        ];
+        labels.into_iter().find_map(|(labels, kind)| {
             labels
                 .longest(words)
                 .filter(|&(length, _)| words.get(length).is_some_and(|next| next.is(":")))
-                .map(|(length, _)| (length + 1, is_attribute))
+                .map(|(length, _)| (length + 1, kind))
         })
     }
 
@@ -175,7 +187,8 @@ impl Layout<'_> {
             let is_short = words.len() <= 2
                 && !words.iter().any(Token::ends_sentence)
                 && self.lexicon.rule_headed(&words).is_none();
-            if (field.is_attribute && is_short && is_pasted) || (words[0].is_word() && !words[0].is_capitalised()) {
+            let is_rest_of_name = field.kind == FieldKind::Attribute && is_short && is_pasted;
+            if is_rest_of_name || (words[0].is_word() && !words[0].is_capitalised()) {
                 return field.value.append(&mut words);
             }
         }
@@ -206,21 +219,20 @@ impl Layout<'_> {
     }
 
     fn fields(&mut self, mut words: Words, is_pasted: bool) {
-        let is_repeat =
-            |section: &Section, is_attribute| section.fields.iter().any(|field| field.is_attribute == is_attribute);
+        let is_repeat = |section: &Section, kind| section.fields.iter().any(|field| field.kind == kind);
         let starts_entry = self
             .field_label(&words)
-            .is_some_and(|(_, is_attribute)| is_repeat(&self.section, is_attribute) || self.section.fields.is_empty());
+            .is_some_and(|(_, kind)| is_repeat(&self.section, kind) || self.section.fields.is_empty());
         if let Some(heading) = starts_entry.then(|| self.glued_heading(is_pasted)).flatten() {
             self.start_section(heading, if is_pasted { 1 } else { self.section.level.max(1) });
         }
-        while let Some((length, is_attribute)) = self.field_label(&words) {
+        while let Some((length, kind)) = self.field_label(&words) {
             let end = (length..words.len()).find(|&at| self.field_label(&words[at..]).is_some()).unwrap_or(words.len());
             let (rest, mut value) = (words.split_off(end), words.split_off(length));
             value.truncate(value.iter().position(Token::ends_sentence).unwrap_or(value.len()));
             value.pop_if(|last| matches!(&*last.key, ";" | "," | "·" | "|"));
             words.shrink_to_fit();
-            self.section.fields.push(Field { is_attribute, label: std::mem::replace(&mut words, rest), value });
+            self.section.fields.push(Field { kind, label: std::mem::replace(&mut words, rest), value });
         }
     }
 
@@ -252,9 +264,10 @@ impl Layout<'_> {
                     self.lexicon.example_labels.longest(&words[at..]).is_some_and(|(length, _)| {
                         let is_marked = words.get(at + length).is_some_and(|next| {
                             next.is(":")
+                                || (at == 0 && matches!(&*next.key, "." | "-" | "—" | "("))
                                 || (length > 1 && next.is(","))
                                 || next.figure().is_some()
-                                    && words.get(at + length + 1).is_some_and(|next| next.is(":"))
+                                    && words.get(at + length + 1).is_some_and(|next| next.is(":") || next.is("."))
                         });
                         is_marked && words[at].is_capitalised()
                     })
@@ -263,7 +276,7 @@ impl Layout<'_> {
                     (is_label(0), (1..words.len()).find(|&at| is_label(at)).unwrap_or(words.len()));
                 let last = self.section.paragraphs.last_mut();
                 let is_same_story =
-                    last.as_ref().is_some_and(|last| last.is_example) && self.lexicon.pronouns.longest(words).is_some();
+                    last.as_ref().is_some_and(|last| last.is_example) && self.lexicon.pronoun(words).is_some();
                 match last.filter(|_| (goes_on || is_same_story) && !starts_example) {
                     Some(last) => last.words.extend_from_slice(&words[..end]),
                     None => self.section.paragraphs.push(Paragraph {
@@ -276,9 +289,11 @@ impl Layout<'_> {
             let width = |line: &Line| {
                 line.words.iter().map(|token| token.text.len() + usize::from(token.follows_space)).sum::<usize>()
             };
+            // A line is also full if the next word would not have fitted on it.
+            let next = lines.get(at + 1).and_then(|next| next.words.first()).map_or(0, |word| word.text.len() + 1);
             let is_full = WRAPPED.contains(&width(line))
                 && at > 0
-                && width(line) * 100 >= width(&lines[at - 1]) * 88
+                && (width(line) + next) * 100 >= width(&lines[at - 1]) * 92
                 && WRAPPED.contains(&width(&lines[at - 1]));
             goes_on = line.words.last().is_some_and(|last| !line.is_pasted || !last.ends_sentence() || is_full);
         }

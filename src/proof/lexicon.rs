@@ -1,6 +1,6 @@
 //! The names that a text can use: those of the rules, and the labels of a wording.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::name::{Key, Name};
 use crate::number::Number;
@@ -45,6 +45,11 @@ impl Names {
         self.longest(tokens).filter(|&(length, _)| length == tokens.len()).map(|(_, name)| name)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        let words = words_of(name);
+        words.first().and_then(|first| self.0.get(first)).is_some_and(|all| all.iter().any(|(it, _)| *it == words))
+    }
+
     /// The first name anywhere in `tokens`, and where it is.
     pub fn find(&self, tokens: &[Token]) -> Option<(std::ops::Range<usize>, &Name)> {
         (0..tokens.len()).find_map(|at| self.longest(&tokens[at..]).map(|(length, name)| (at..at + length, name)))
@@ -52,10 +57,11 @@ impl Names {
 }
 
 /// The kinds of `label` line.
-pub const LABELS: [&str; 15] = [
+pub const LABELS: [&str; 17] = [
     "attribute",
     "requires",
     "nothing",
+    "uses",
     "example",
     "table",
     "difficulty",
@@ -66,6 +72,7 @@ pub const LABELS: [&str; 15] = [
     "unless",
     "hint",
     "vague",
+    "failure",
     "and",
     "numbers",
 ];
@@ -75,16 +82,19 @@ pub struct Lexicon {
     pub attribute_labels: Names,
     pub requirement_labels: Names,
     pub nothing: Names,
+    pub basis_labels: Names,
     pub example_labels: Names,
     pub table_promises: Names,
     pub difficulty_columns: Names,
     pub modifier_columns: Names,
-    pub pronouns: Names,
+    /// One group for each `label pronoun` line, such as `he` and `his`.
+    pronouns: Vec<Names>,
     nobody: Names,
     pub supposing: Names,
     pub unless: Names,
     pub hints: Names,
     pub vague: Names,
+    pub failures: Names,
     pub joining: Vec<Box<str>>,
     numbers: FxHashMap<Box<str>, Number>,
 
@@ -93,9 +103,12 @@ pub struct Lexicon {
     /// Each rule by its letters alone, since small capitals often come out with spaces in them.
     pub headings: FxHashMap<String, Key>,
     pub attributes: Names,
+    pub talents: Names,
     pub values: Names,
     /// The steps or choices of each input and value that has them.
     pub options: FxHashMap<Key, Names>,
+    /// The inputs and values that some rule has as a number.
+    pub numeric: FxHashSet<Key>,
 }
 
 pub fn letters<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
@@ -110,16 +123,18 @@ impl Lexicon {
             "attribute" => &mut self.attribute_labels,
             "requires" => &mut self.requirement_labels,
             "nothing" => &mut self.nothing,
+            "uses" => &mut self.basis_labels,
             "example" => &mut self.example_labels,
             "table" => &mut self.table_promises,
             "difficulty" => &mut self.difficulty_columns,
             "modifier" => &mut self.modifier_columns,
-            "pronoun" => &mut self.pronouns,
+            "pronoun" => self.pronouns.push_mut(Names::default()),
             "nobody" => &mut self.nobody,
             "supposing" => &mut self.supposing,
             "unless" => &mut self.unless,
             "hint" => &mut self.hints,
             "vague" => &mut self.vague,
+            "failure" => &mut self.failures,
             _ => {
                 self.joining.extend(keys().filter(|_| kind == "and"));
                 self.numbers.extend(
@@ -138,7 +153,16 @@ impl Lexicon {
     }
 
     pub fn rule_headed(&self, heading: &[Token]) -> Option<&Key> {
-        self.headings.get(&letters(heading.iter().take_while(|token| !token.is("(")).map(|token| &*token.key)))
+        let find = |words: &[Token]| {
+            self.headings.get(&letters(words.iter().take_while(|token| !token.is("(")).map(|token| &*token.key)))
+        };
+        // As in `4.2 Hide`.
+        find(heading).or_else(|| find(&heading[heading.iter().position(Token::is_word).filter(|&at| at > 0)?..]))
+    }
+
+    /// The group of the pronoun that `tokens` start with.
+    pub fn pronoun(&self, tokens: &[Token]) -> Option<usize> {
+        self.pronouns.iter().position(|group| group.longest(tokens).is_some())
     }
 
     /// Gives number words their values.
@@ -150,8 +174,10 @@ impl Lexicon {
     }
 
     pub fn is_nobody(&self, tokens: &[Token]) -> bool {
-        [&self.nobody, &self.pronouns, &self.steps, &self.rules, &self.attributes, &self.values, &self.example_labels]
-            .iter()
+        [&self.nobody, &self.steps, &self.rules, &self.attributes, &self.values, &self.example_labels]
+            .into_iter()
+            .chain(&self.pronouns)
+            .chain([&self.difficulty_columns])
             .any(|names| names.longest(tokens).is_some())
     }
 }

@@ -27,6 +27,7 @@ use crate::limits;
 use crate::source::Span;
 use crate::text::{Document, Token};
 use layout::Section;
+use prose::Telling;
 
 #[derive(Default, Serialize)]
 pub struct Proof {
@@ -108,11 +109,13 @@ impl Reader<'_, '_> {
         section.tables.iter().for_each(|table| self.table(table, rule));
         self.replayer.start_section();
         let cells = || section.tables.iter().flat_map(|table| &table.rows).flatten();
-        cells().chain([&section.heading]).for_each(|words| self.prose(words, false, rule));
-        section.paragraphs.iter().for_each(|paragraph| self.prose(&paragraph.words, paragraph.is_example, rule));
-
-        let examples =
-            section.paragraphs.iter().filter(|paragraph| paragraph.is_example).map(|paragraph| &paragraph.words);
+        for words in cells().chain([&section.heading]) {
+            self.prose(words, Telling::Never, rule);
+        }
+        let examples: Vec<_> = (section.paragraphs.iter())
+            .filter(|it| self.prose(&it.words, if it.is_example { Telling::Surely } else { Telling::Perhaps }, rule))
+            .map(|paragraph| &paragraph.words)
+            .collect();
         for words in cells().chain(examples) {
             for (at, token) in words.iter().enumerate().filter(|(_, token)| token.number.is_some()) {
                 if self.checked.remove(&token.span) {

@@ -40,16 +40,20 @@ pub fn run(plan: &Plan, setup: &Setup, faces: &[Face]) -> (Frame, Fit) {
                 Target::Slot(slot) => frame.cells[slot.index()] = Err(Fault::UNSET),
                 Target::Pool(pool) => frame.pools[pool.index()].fault = Some(Fault::UNSET),
             });
-            fit = fit.or(Some(failure.map_or(Fit::Unknown, |failure| {
+            // The dice may be all of a first throw, with nothing said of the second.
+            let is_whole = !faces.is_empty() && !machine.dice.has_run_out && machine.dice.finish().is_ok();
+            fit = fit.or(Some(failure.map_or(if is_whole { Fit::Exact } else { Fit::Unknown }, |failure| {
                 if machine.dice.has_run_out { Fit::TooFew } else { Fit::NoSuchFace(failure) }
             })));
         }
-        // A difficulty that the text states has had whatever shifts it is going to.
+        // A result that the text states has had its adjustments, and so has a difficulty whose
+        // shifts are unknown.
         if let Action::Modify(id, _) = step.action
+            && let value = plan.value(id)
             && frame.given[id.index()]
-            && frame.read(plan.value(id).place).is_err()
+            && (frame.read(value.place).is_err() || (!value.role.is_input() && value.place.step.is_none()))
         {
-            frame.write(plan.value(id).place, frame.read(plan.value(id).base));
+            frame.write(value.place, frame.read(value.base));
         }
         if let Some(&(id, fact)) = setup.facts.iter().find(|(id, _)| Some(*id) == defined) {
             frame.cells[plan.value(id).place.slot.index()] = Ok(fact);

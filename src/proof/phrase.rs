@@ -51,7 +51,7 @@ pub enum Hole {
     Named {
         key: Key,
         is_negated: bool,
-        /// Takes only a step or choice, and only with a capital.
+        /// Takes only a step or choice, and only with a capital or after a bracket.
         is_proper: bool,
     },
     Worked(Expression),
@@ -219,8 +219,8 @@ impl Matcher<'_> {
         let named = |(length, name): (usize, &Name)| (length, Some(name.key.clone()));
         let number = || rest[0].number.filter(|_| !self.is_inside_a_sum(at)).map(|_| (1, None));
         let value_of = |key: &Key| {
-            let option = lexicon.options.get(key).and_then(|options| options.longest(rest)).map(named);
-            option.or_else(|| number().filter(|_| key.as_str() != "outcome"))
+            let Some(options) = lexicon.options.get(key) else { return number() };
+            options.longest(rest).map(named).or_else(|| number().filter(|_| lexicon.numeric.contains(key)))
         };
         match hole {
             Hole::Step => lexicon.steps.longest(rest).map(named),
@@ -233,7 +233,8 @@ impl Matcher<'_> {
                 let is_whole = || {
                     !lexicon.options.get(key).is_some_and(|options| options.ends_a_longer(self.tokens, at..at + length))
                 };
-                !is_proper || (name.is_some() && rest[0].is_capitalised() && is_whole())
+                let stands_out = rest[0].is_capitalised() || (at > 0 && self.tokens[at - 1].is("("));
+                !is_proper || (name.is_some() && stands_out && is_whole())
             }),
             Hole::Value => match found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Name)) {
                 Some(name) => value_of(name.name.as_ref()?),

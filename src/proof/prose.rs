@@ -15,6 +15,14 @@ use crate::name::Key;
 use crate::number::Number;
 use crate::text::Token;
 
+/// Whether some words tell a worked example, going by their place and label.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Telling {
+    Never,
+    Perhaps,
+    Surely,
+}
+
 /// A phrase, and where it was met.
 pub struct Said<'p, 'a> {
     pub phrase: &'p Phrase<'a>,
@@ -29,7 +37,7 @@ impl Said<'_, '_> {
 
     /// Whom it names, and at which token.
     pub fn person(&self) -> Option<(usize, &Key)> {
-        let filled = self.found.filled.iter().find(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?;
+        let filled = self.found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?;
         Some((filled.tokens.start, filled.name.as_ref()?))
     }
 
@@ -69,13 +77,14 @@ fn worked_out(terms: &[Token]) -> Option<Number> {
 }
 
 impl Reader<'_, '_> {
-    pub fn prose(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {
-        in_parts(words).for_each(|part| self.sentences(part, is_example, rule));
+    /// Says whether the words were followed as a worked example.
+    pub fn prose(&mut self, words: &[Token], telling: Telling, rule: Option<Id>) -> bool {
+        in_parts(words).filter(|part| self.sentences(part, telling, rule)).count() > 0
     }
 
-    fn sentences(&mut self, words: &[Token], is_example: bool, rule: Option<Id>) {
+    fn sentences(&mut self, words: &[Token], telling: Telling, rule: Option<Id>) -> bool {
         if !words.iter().any(|token| token.number.is_some()) {
-            return;
+            return false;
         }
         let wording = self.wording;
         let matcher = Matcher { tokens: words, lexicon: &wording.lexicon };
@@ -118,7 +127,9 @@ impl Reader<'_, '_> {
             }
         }
         kept.sort_by_key(|said| (said.position(), !said.phrase.means.is_empty()));
+        let is_example = telling == Telling::Surely || (telling == Telling::Perhaps && self.is_a_story(&kept));
         self.replay(words, &kept, is_example, rule);
+        is_example
     }
 
     fn sum(&mut self, terms: &[Token], printed: &Token, is_aside: bool) {

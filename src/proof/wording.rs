@@ -105,6 +105,7 @@ impl<'a> Wording<'a> {
         let lexicon = &mut self.lexicon;
         compiler.catalog.all(Space::Rule).for_each(|(_, rule)| lexicon.add_rule(rule.name));
         compiler.catalog.all(Space::Attribute).for_each(|(_, attribute)| lexicon.attributes.add(attribute.name));
+        compiler.catalog.all(Space::Talent).for_each(|(_, talent)| lexicon.talents.add(talent.name));
         compiler
             .kinds
             .all()
@@ -119,6 +120,7 @@ impl<'a> Wording<'a> {
             .filter(|(_, value)| value.is_scalar && !matches!(value.ty, Type::YesNo))
         {
             lexicon.values.add(&value.name);
+            lexicon.numeric.extend(value.ty.is_numeric().then(|| value.name.key.clone()));
             *self.is_input.entry(value.name.key.clone()).or_default() |= value.role.is_input();
             value.ty.names().for_each(|option| lexicon.options.entry(value.name.key.clone()).or_default().add(option));
         }

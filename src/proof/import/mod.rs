@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use super::Wording;
 use super::entry::in_brackets;
-use super::layout::{self, Section, Table, Words, spelt};
+use super::layout::{self, FieldKind, Section, Table, Words, spelt};
 use super::lexicon::Lexicon;
 use super::table::lone_number;
 use crate::compile::{Compiler, Stack};
@@ -160,7 +160,7 @@ impl Drafter<'_> {
         let field = section
             .fields
             .iter()
-            .find(|field| field.is_attribute && field.value.len() <= 4)
+            .find(|field| field.kind == FieldKind::Attribute && field.value.len() <= 4)
             .map(|field| &field.value[..]);
         let attribute = field.or(Some(in_brackets(&section.heading))
             .filter(|_| self.uses_brackets && has_attribute_in_brackets(&section.heading)));
@@ -213,7 +213,9 @@ impl Drafter<'_> {
         for field in section
             .fields
             .iter()
-            .filter(|field| !field.is_attribute && self.lexicon.nothing.longest(&field.value).is_none())
+            .filter(|field| {
+                field.kind == FieldKind::Requirement && self.lexicon.nothing.longest(&field.value).is_none()
+            })
             .take(1)
         {
             let is_taken = |thing: &Name| {

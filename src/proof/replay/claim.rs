@@ -56,13 +56,15 @@ impl Reader<'_, '_> {
         let Ok(printed) = read_value(value, &claimed) else { return };
         let is_repeat = person.claimed.contains(key) || person.adopted.iter().any(|(other, _)| other == key);
         person.claimed.push(key.clone());
+        let is_failure = |outcome: Number| self.wording.lexicon.failures.has(&value.ty.show(outcome));
         match person.settled(plan, value.place) {
             Some((actual, _)) if actual.number == printed.number => self.note_checked(person, &claimed),
             // A fumble is also a way to fail.
             Some((actual, _))
                 if Some(id) == plan.outcome
                     && self.has_phrase_for(&value.ty, printed.number)
-                    && !self.has_phrase_for(&value.ty, actual.number) => {}
+                    && !self.has_phrase_for(&value.ty, actual.number)
+                    && (is_failure(printed.number) || !is_failure(actual.number)) => {}
             // Said again, and differently, it has changed for some reason that was not understood.
             Some((actual, frame)) if !is_repeat || Some(id) == plan.outcome => {
                 let is_it = |person: &Person| {
@@ -71,6 +73,8 @@ impl Reader<'_, '_> {
                 // "A total of 27" may be the target itself, with skill counted in.
                 let is_a_difficulty = plan.visible().any(|(other, value)| {
                     other != id
+                        && Some(id) != plan.outcome
+                        && printed.number != Number::ZERO
                         && value.place.step.is_some()
                         && frame.read(value.place).is_ok_and(|it| it.number == printed.number)
                 });
@@ -83,10 +87,13 @@ impl Reader<'_, '_> {
                     return self.note_checked(person, &claimed);
                 }
                 let (gap, lexicon) = (printed.number.minus(actual.number), &self.wording.lexicon);
-                let mismatch = Mismatch { story, lexicon, plan, person, claimed: &claimed, gap, holds_for: &is_it };
+                let cast = &self.replayer.cast;
+                let mismatch =
+                    Mismatch { story, lexicon, plan, person, cast, claimed: &claimed, gap, holds_for: &is_it };
                 let is_own_difficulty = person.is_setting_borrowed && value.place.step.is_some();
                 if set_here.is_none() && (is_a_difficulty || is_own_difficulty || mismatch.is_doubtful()) {
                     return if Some(id) != plan.outcome {
+                        person.excused.extend(gap);
                         person.adopt(key, claimed)
                     };
                 }
@@ -105,7 +112,12 @@ impl Reader<'_, '_> {
                 story.mismatches.push((gap.unwrap_or(Number::ZERO), finding.help(help.trim())));
             }
             _ if Some(id) == plan.outcome => {}
-            _ => person.adopt(key, claimed),
+            _ => {
+                // A new target starts a new test, to which an earlier margin does not belong.
+                let is_stale = |id| !value.needs_dice && plan.value(id).needs_dice && plan.result() != Some(id);
+                person.adopted.retain(|(other, _)| !plan.find(other.as_str()).is_some_and(is_stale));
+                person.adopt(key, claimed);
+            }
         }
     }
 
@@ -148,6 +160,12 @@ impl Reader<'_, '_> {
             return;
         };
         let Some((actual, frame)) = person.settled(&plan, place) else { return };
+        let (gap, lexicon, cast) = (printed.minus(actual.number), &self.wording.lexicon, &self.replayer.cast);
+        let holds_for = &|other: &Person| other.settled(&plan, place).is_some_and(|(it, _)| it.number == *printed);
+        let mismatch = Mismatch { story, lexicon, plan: &plan, person, cast, claimed, gap, holds_for };
+        if actual.number != *printed && mismatch.is_doubtful() {
+            return;
+        }
         self.note_checked(person, claimed);
         if actual.number != *printed {
             let finding = Diagnostic::error(
@@ -158,7 +176,7 @@ impl Reader<'_, '_> {
                 .at(&claimed.span, format!("the rules give {}", actual.number))
                 .at(&expression.span, "what it stands for");
             story.mismatches.push((
-                printed.minus(actual.number).unwrap_or(Number::ZERO),
+                gap.unwrap_or(Number::ZERO),
                 finding.help(format!("{} {EITHER}", working(&plan, person, place.slot, &frame)).trim()),
             ));
         }
@@ -204,7 +222,8 @@ impl Reader<'_, '_> {
         let fits = |percents: Vec<f64>| percents.into_iter().any(is_near);
         let Some((actual, is_right)) = percents(person).map(|all| (all[0], fits(all))) else { return };
         let (lexicon, holds_for) = (&self.wording.lexicon, &|other: &Person| percents(other).is_some_and(fits));
-        if !is_right && (Mismatch { story, lexicon, plan, person, claimed, gap: None, holds_for }).is_doubtful() {
+        let cast = &self.replayer.cast;
+        if !is_right && (Mismatch { story, lexicon, plan, person, cast, claimed, gap: None, holds_for }).is_doubtful() {
             return;
         }
         self.note_checked(person, claimed);

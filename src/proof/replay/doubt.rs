@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Person, Story};
+use super::{Cast, Person, Story};
 use crate::chances::shown_input;
 use crate::name::{Key, Name};
 use crate::number::Number;
@@ -23,6 +23,7 @@ pub(super) struct Mismatch<'m> {
     pub lexicon: &'m Lexicon,
     pub plan: &'m Plan,
     pub person: &'m Person,
+    pub cast: &'m Cast,
     pub claimed: &'m Literal,
     /// By how much the claim is off.
     pub gap: Option<Number>,
@@ -32,7 +33,28 @@ pub(super) struct Mismatch<'m> {
 
 impl Mismatch<'_> {
     pub fn is_doubtful(&self) -> bool {
-        self.is_supposed() || self.has_unread_modifier() || self.has_unread_input() || self.has_unread_option()
+        self.is_supposed()
+            || self.has_unread_modifier()
+            || self.has_unread_input()
+            || self.has_unread_option()
+            || self.has_unread_step()
+            || self.has_talent()
+            || self.is_of_someone_else()
+    }
+
+    /// The claim, or a score that it rests on, may have gone to the wrong person.
+    fn is_of_someone_else(&self) -> bool {
+        let theirs = self.cast.others().flat_map(|other| &other.inputs);
+        let scores = theirs.filter(|(_, literal)| matches!(literal.value, LiteralValue::Number(_)));
+        let mut scores = self.person.former.iter().rev().chain(scores).take(TRIED);
+        self.cast.others().take(TRIED).any(self.holds_for)
+            || scores.any(|(key, literal)| self.holds_with(key, literal.clone()))
+    }
+
+    fn holds_with(&self, key: &Key, literal: Literal) -> bool {
+        let mut other = self.person.clone();
+        other.adopt(key, literal);
+        (self.holds_for)(&other)
     }
 
     fn index_of(&self, span: &Span) -> usize {
@@ -62,12 +84,13 @@ impl Mismatch<'_> {
         is_set_in(earlier) && !is_set_in(since)
     }
 
-    /// A signed number, or one of just the size of the gap.
+    /// A signed number, one of just the size of the gap, or whatever put an earlier claim as far off.
     fn has_unread_modifier(&self) -> bool {
-        self.unread().any(|(number, token)| {
-            let is_the_gap = self.gap.is_some_and(|gap| gap == number || gap.negated() == Some(number));
-            token.key.starts_with(['+', '-']) || (is_the_gap && !(token.is_word() && number == Number::ONE))
-        })
+        let is_the_gap = |number: Number| self.gap.is_some_and(|gap| gap == number || gap.negated() == Some(number));
+        self.person.excused.iter().copied().any(is_the_gap)
+            || self.unread().any(|(number, token)| {
+                token.key.starts_with(['+', '-']) || (is_the_gap(number) && is_a_quantity(number, token))
+            })
     }
 
     fn is_stated(&self, value: &Value) -> bool {
@@ -75,11 +98,12 @@ impl Mismatch<'_> {
         self.person.inputs.iter().chain(setting).any(|(key, _)| *key == value.name.key)
     }
 
-    /// A number that would do as the difficulty, as a score not yet given, or as a later roll.
+    /// A number that would do as the difficulty, as a score, or as a later roll.
     fn has_unread_input(&self) -> bool {
         let is_open = |value: &&Value| {
-            let is_score = value.role.is_input() && !self.is_stated(value) && value.default.as_deref() != Some("0");
-            value.ty.is_numeric() && !value.needs_dice && (is_score || value.place.step.is_some())
+            let is_adopted = self.person.adopted.iter().any(|(key, _)| *key == value.name.key);
+            let is_open = is_adopted || value.role.is_input() || value.place.step.is_some();
+            value.ty.is_numeric() && !value.needs_dice && is_open
         };
         let rolled =
             self.person.dice.iter().map(|face| &face.span).chain(self.person.adopted.iter().map(|it| &it.1.span));
@@ -89,21 +113,31 @@ impl Mismatch<'_> {
         if self.unread().filter(|(_, token)| !token.is_word() && is_later(token)).count() > 2 {
             return true;
         }
-        self.unread().rev().filter(|(_, token)| !token.is_word()).take(TRIED).any(|(number, token)| {
-            let literal = || Literal { span: token.span.clone(), value: LiteralValue::Number(number) };
-            let as_input = |value: &Value| {
-                let mut other = self.person.clone();
-                other.set(&value.name.key, literal());
-                (self.holds_for)(&other)
-            };
-            let as_roll = |total| {
-                let mut other = Person { dice: Vec::new(), ..self.person.clone() };
-                other.adopt(&self.plan.value(total).name.key, literal());
-                (self.holds_for)(&other)
-            };
-            self.plan.visible().map(|(_, value)| value).filter(is_open).take(TRIED).any(as_input)
-                || self.plan.result().filter(|_| is_later(token)).is_some_and(as_roll)
-        })
+        self.unread().rev().filter(|&(number, token)| is_a_quantity(number, token)).take(TRIED).any(
+            |(number, token)| {
+                let literal = || Literal { span: token.span.clone(), value: LiteralValue::Number(number) };
+                let as_input = |value: &Value| self.holds_with(&value.name.key, literal());
+                let as_roll = |total| {
+                    let mut other = Person { dice: Vec::new(), ..self.person.clone() };
+                    other.adopt(&self.plan.value(total).name.key, literal());
+                    (self.holds_for)(&other)
+                };
+                self.plan.visible().map(|(_, value)| value).filter(is_open).take(TRIED).any(as_input)
+                    || self.plan.result().filter(|_| is_later(token)).is_some_and(as_roll)
+            },
+        )
+    }
+
+    /// Examples are played without talents, so one accounts for the first number that is off.
+    fn has_talent(&self) -> bool {
+        self.person.excused.is_empty() && self.lexicon.talents.find(self.before()).is_some()
+    }
+
+    /// A step that is named in the claim's own sentence, and that no phrase took.
+    fn has_unread_step(&self) -> bool {
+        let sentence = self.before().iter().enumerate().rev().take_while(|(_, token)| !token.ends_sentence());
+        let mut unread = sentence.filter(|(at, token)| token.is_capitalised() && !self.story.explained.contains(at));
+        unread.any(|(at, _)| self.lexicon.steps.longest(&self.story.words[at..]).is_some())
     }
 
     /// Another value of an input that was only assumed, if the example names or hints at it.
@@ -127,6 +161,11 @@ impl Mismatch<'_> {
                 .any(|(_, other)| (self.holds_for)(&other))
         })
     }
+}
+
+/// The word `one` seldom is.
+fn is_a_quantity(number: Number, token: &Token) -> bool {
+    !token.is_word() || number != Number::ONE
 }
 
 pub(super) fn with_each_reading<'p>(

@@ -22,7 +22,7 @@ use crate::plan::{Place, Plan, Type};
 use crate::source::Span;
 use crate::syntax::tree::{Face, Literal, LiteralValue};
 use crate::text::Token;
-use cast::{Cast, turns};
+use cast::{Cast, pronoun_of, turns};
 use person::Person;
 
 /// What the examples so far have said.
@@ -71,6 +71,21 @@ fn key_of<'k>(said: &'k Said, filled: &'k Filled) -> Option<&'k Key> {
 }
 
 impl Reader<'_, '_> {
+    /// Words with no label are an example if they have two of a name, a score and a roll. A name
+    /// with a roll must be one whose score is known.
+    pub fn is_a_story(&self, all: &[Said]) -> bool {
+        let readings = || all.iter().flat_map(|said| said.readings().map(move |filled| (said, filled)));
+        let gives_score = readings().any(|(said, filled)| {
+            let is_score = |key: &Key| {
+                self.wording.is_input.get(key) == Some(&true) && !self.wording.lexicon.options.contains_key(key)
+            };
+            key_of(said, filled).is_some_and(is_score)
+        });
+        let rolls = readings().any(|(_, filled)| matches!(filled.hole, Hole::Dice));
+        let mut names = all.iter().filter_map(Said::person);
+        (gives_score && rolls) || names.any(|(_, name)| gives_score || (rolls && self.replayer.cast.knows(name)))
+    }
+
     pub fn replay(&mut self, words: &[Token], all: &[Said], is_example: bool, section_rule: Option<Id>) {
         let understood = all.iter().filter(|said| !said.phrase.is_foreign);
         let explained =
@@ -78,28 +93,34 @@ impl Reader<'_, '_> {
         let Some(rule) = self.rule_of(all, section_rule) else { return };
         let mut story = Story { words, rule, explained, mismatches: Vec::new() };
         let mut setting = self.wording.plan(rule).filter(|_| is_example).map(|plan| self.setting(plan, words, all));
-        let mut cast = std::mem::take(&mut self.replayer.cast);
+        let lexicon = &self.wording.lexicon;
         if is_example {
-            cast.start_example(&self.wording.lexicon);
+            self.replayer.cast.start_example(lexicon);
         }
-        let mut turns = turns(words, all).into_iter().filter(|_| is_example).peekable();
+        let mut turns = turns(words, all, &self.replayer.cast).into_iter().filter(|_| is_example).peekable();
+        let mut turned_at = 0;
         for said in all {
-            while let Some((_, name)) = turns.next_if(|&(at, _)| at <= said.position()) {
-                cast.turn_to(name);
+            while let Some((at, name)) = turns.next_if(|&(at, _)| at <= said.position()) {
+                self.replayer.cast.turn_to(&name);
+                turned_at = at;
             }
             let stands_alone =
                 said.readings().next().is_some() && said.phrase.means.iter().any(|(name, _)| !name.is("outcome"));
             if stands_alone || (!is_example && said.phrase.rule.is_some()) {
                 self.hear(&mut story, said, &mut Person::default());
-            } else if is_example && said.person().is_none() {
-                let person = cast.speaker(self.is_about_the_deed(said, rule));
+            } else if is_example && (said.person().is_none() || !said.phrase.means.is_empty()) {
+                if let Some((_, pronoun)) = pronoun_of(said, words, lexicon).filter(|&(at, _)| at >= turned_at) {
+                    self.replayer.cast.refer(pronoun);
+                }
+                let is_about_the_deed = self.is_about_the_deed(said, rule);
+                let mut person = self.replayer.cast.speaker(is_about_the_deed).clone();
                 if said.readings().next().is_some() {
                     person.setting.extend(setting.take().into_iter().flatten());
                 }
-                self.hear(&mut story, said, person);
+                self.hear(&mut story, said, &mut person);
+                *self.replayer.cast.speaker(is_about_the_deed) = person;
             }
         }
-        self.replayer.cast = cast;
         self.report_mismatches(story.mismatches);
     }
 

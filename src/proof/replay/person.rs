@@ -1,6 +1,7 @@
 //! What an example has said of one person.
 
 use crate::name::Key;
+use crate::number::Number;
 use crate::odds::Odds;
 use crate::plan::{Place, Plan, Type};
 use crate::proof::partial::{self, Fit};
@@ -11,7 +12,13 @@ use crate::text::Token;
 #[derive(Clone, Default)]
 pub(super) struct Person {
     pub name: Option<Key>,
+    /// The group of the pronouns used of them.
+    pub pronoun: Option<usize>,
     pub inputs: Vec<(Key, Literal)>,
+    /// Numbers that were their inputs until others were stated, which may have been someone else's.
+    pub former: Vec<(Key, Literal)>,
+    /// By how much the claims were off that were passed over.
+    pub excused: Vec<Number>,
     /// Inputs that the example only mentions. Those that it states overrule them.
     pub setting: Vec<(Key, Literal)>,
     pub is_setting_borrowed: bool,
@@ -30,7 +37,8 @@ impl Person {
         {
             self.adopted.retain(|(other, _)| other.as_str() == "total");
         }
-        self.inputs.retain(|(other, _)| other != key);
+        let old = self.inputs.extract_if(.., |(other, _)| other == key);
+        self.former.extend(old.filter(|(_, old)| matches!(old.value, LiteralValue::Number(_))));
         self.inputs.push((key.clone(), literal));
         self.claimed.clear();
     }
@@ -59,7 +67,8 @@ impl Person {
     }
 
     pub(super) fn adopt(&mut self, key: &Key, literal: Literal) {
-        self.adopted.retain(|(other, _)| other != key);
+        let old = self.adopted.extract_if(.., |(other, _)| other == key);
+        self.former.extend(old.filter(|(key, _)| key.as_str() != "total"));
         self.adopted.push((key.clone(), literal));
     }
 
