@@ -35,6 +35,11 @@ impl Said<'_, '_> {
         self.readings().map(|filled| filled.tokens.start).max().unwrap_or(self.found.tokens.start)
     }
 
+    /// Whether it gives or claims anything about a roll.
+    pub fn says_something(&self) -> bool {
+        self.readings().next().is_some() || !self.phrase.means.is_empty()
+    }
+
     /// Whom it names, and at which token.
     pub fn person(&self) -> Option<(usize, &Key)> {
         let filled = self.found.filled.iter().rfind(|filled| matches!(filled.hole, Hole::Person | Hole::Anyone))?;

@@ -84,9 +84,8 @@ impl Cast {
 /// The pronoun that leads up to what a phrase says, as in `her base target number is 9`.
 pub(super) fn pronoun_of(said: &Said, words: &[Token], lexicon: &Lexicon) -> Option<(usize, usize)> {
     let end = said.readings().map(|filled| filled.tokens.start).min().unwrap_or(said.found.tokens.start + 1);
-    let lead = (said.found.tokens.start.saturating_sub(2)..end).rev();
-    let is_said = said.readings().next().is_some() || !said.phrase.means.is_empty();
-    lead.take_while(|&at| is_said && words[at].is_word()).find_map(|at| Some((at, lexicon.pronoun(&words[at..])?)))
+    let lead = (said.found.tokens.start.saturating_sub(3)..end).rev();
+    lead.take_while(|&at| words[at].is_word()).find_map(|at| Some((at, lexicon.pronoun(&words[at..])?)))
 }
 
 /// Where the story turns to each person, in order.

@@ -108,7 +108,7 @@ impl Reader<'_, '_> {
                 said.readings().next().is_some() && said.phrase.means.iter().any(|(name, _)| !name.is("outcome"));
             if stands_alone || (!is_example && said.phrase.rule.is_some()) {
                 self.hear(&mut story, said, &mut Person::default());
-            } else if is_example && (said.person().is_none() || !said.phrase.means.is_empty()) {
+            } else if is_example && said.says_something() {
                 if let Some((_, pronoun)) = pronoun_of(said, words, lexicon).filter(|&(at, _)| at >= turned_at) {
                     self.replayer.cast.refer(pronoun);
                 }
