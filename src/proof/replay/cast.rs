@@ -1,6 +1,6 @@
 //! The people of a section's examples, and which of them is being spoken of.
 
-use super::person::Person;
+use super::{Person, sentence_start};
 use crate::name::Key;
 use crate::proof::lexicon::Lexicon;
 use crate::proof::prose::Said;
@@ -90,7 +90,6 @@ pub(super) fn pronoun_of(said: &Said, words: &[Token], lexicon: &Lexicon) -> Opt
 
 /// Where the story turns to each person, in order.
 pub(super) fn turns(words: &[Token], all: &[Said], cast: &Cast) -> Vec<(usize, Key)> {
-    let sentence_of = |at: usize| words[..at].iter().rposition(Token::ends_sentence).map_or(0, |stop| stop + 1);
     let mut turns = Vec::new();
     for (at, said) in all.iter().enumerate() {
         let Some((place, name)) = said.person() else { continue };
@@ -103,7 +102,7 @@ pub(super) fn turns(words: &[Token], all: &[Said], cast: &Cast) -> Vec<(usize, K
         // A possessive turns to someone only if something of theirs follows.
         if !words[end - 1].is("'s") || all[at..].iter().take(6).any(is_theirs) {
             // In "With a skill of 4, Ann needs 11", all of the sentence is hers.
-            let start = sentence_of(place);
+            let start = sentence_start(&words[..place]);
             let is_first = place > 0 && words[place - 1].is(",") && turns.last().is_none_or(|&(last, _)| last < start);
             turns.push((if is_first { start } else { said.found.tokens.start }, name.clone()));
         }

@@ -1,7 +1,7 @@
 //! Compares a number that an example states with what the rules give.
 
 use super::doubt::{Mismatch, with_each_reading};
-use super::{Person, Story};
+use super::{Person, Story, sentence_start};
 use crate::chances::shown_input;
 use crate::compile::{Id, Probe};
 use crate::diagnostic::{Code, Diagnostic, list};
@@ -13,7 +13,6 @@ use crate::proof::{EITHER, Reader};
 use crate::resolve::{Frame, Setup, read_value};
 use crate::source::Span;
 use crate::syntax::tree::{Expression, Literal, LiteralValue};
-use crate::text::Token;
 use std::sync::Arc;
 
 impl Reader<'_, '_> {
@@ -67,9 +66,7 @@ impl Reader<'_, '_> {
                     && (is_failure(printed.number) || !is_failure(actual.number)) => {}
             // Said again, and differently, it has changed for some reason that was not understood.
             Some((actual, frame)) if !is_repeat || Some(id) == plan.outcome => {
-                let is_it = |person: &Person| {
-                    person.settled(plan, value.place).is_some_and(|(other, _)| other.number == printed.number)
-                };
+                let is_it = |person: &Person| person.comes_to(plan, value.place, printed.number);
                 // "A total of 27" may be the target itself, with skill counted in.
                 let is_a_difficulty = plan.visible().any(|(other, value)| {
                     other != id
@@ -130,11 +127,9 @@ impl Reader<'_, '_> {
         claimed: Literal,
         person: &mut Person,
     ) {
-        let before = |span: &Span| story.words.partition_point(|token| token.span.range().start < span.range().start);
-        let total = person.adopted.iter().map(|(_, literal)| &literal.span);
-        let Some(rolled) = person.dice.iter().map(|face| &face.span).chain(total).map(before).max() else { return };
-        let end = before(&claimed.span).max(rolled);
-        let sentence = story.words[..end].iter().rposition(Token::ends_sentence).map_or(0, |stop| stop + 1);
+        let Some(rolled) = person.last_number().map(|span| story.index_of(span)) else { return };
+        let end = story.index_of(&claimed.span).max(rolled);
+        let sentence = sentence_start(&story.words[..end]);
         let is_supposed =
             (rolled.min(sentence)..end).any(|at| self.wording.lexicon.supposing.longest(&story.words[at..]).is_some());
         let is_near = story.words[rolled..end].iter().filter(|token| token.ends_sentence()).count() <= 2;
@@ -161,7 +156,7 @@ impl Reader<'_, '_> {
         };
         let Some((actual, frame)) = person.settled(&plan, place) else { return };
         let (gap, lexicon, cast) = (printed.minus(actual.number), &self.wording.lexicon, &self.replayer.cast);
-        let holds_for = &|other: &Person| other.settled(&plan, place).is_some_and(|(it, _)| it.number == *printed);
+        let holds_for = &|other: &Person| other.comes_to(&plan, place, *printed);
         let mismatch = Mismatch { story, lexicon, plan: &plan, person, cast, claimed, gap, holds_for };
         if actual.number != *printed && mismatch.is_doubtful() {
             return;

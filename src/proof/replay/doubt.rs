@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Cast, Person, Story};
+use super::{Cast, Person, Story, sentence_start};
 use crate::chances::shown_input;
 use crate::name::{Key, Name};
 use crate::number::Number;
@@ -57,12 +57,8 @@ impl Mismatch<'_> {
         (self.holds_for)(&other)
     }
 
-    fn index_of(&self, span: &Span) -> usize {
-        self.story.words.partition_point(|token| token.span.range().start < span.range().start)
-    }
-
     fn before(&self) -> &[Token] {
-        &self.story.words[..self.index_of(&self.claimed.span)]
+        &self.story.words[..self.story.index_of(&self.claimed.span)]
     }
 
     fn unread(&self) -> impl DoubleEndedIterator<Item = (Number, &Token)> {
@@ -72,7 +68,7 @@ impl Mismatch<'_> {
 
     /// "Without the cloak he would need 24", where nothing in the sentence was taken as an input.
     fn is_supposed(&self) -> bool {
-        let start = self.before().iter().rposition(Token::ends_sentence).map_or(0, |stop| stop + 1);
+        let start = sentence_start(self.before());
         let Some((word, _)) = self.lexicon.unless.find(&self.before()[start..]) else { return false };
         let is_set_in = |words: &[Token]| {
             let starts = |token: &Token, it: &Span| {
@@ -105,9 +101,7 @@ impl Mismatch<'_> {
             let is_open = is_adopted || value.role.is_input() || value.place.step.is_some();
             value.ty.is_numeric() && !value.needs_dice && is_open
         };
-        let rolled =
-            self.person.dice.iter().map(|face| &face.span).chain(self.person.adopted.iter().map(|it| &it.1.span));
-        let rolled = rolled.map(|span| span.range().start).max();
+        let rolled = self.person.last_number().map(|span| span.range().start);
         let is_later = |token: &Token| rolled.is_some_and(|at| at < token.span.range().start);
         // Several of them may be the dice of another roll.
         if self.unread().filter(|(_, token)| !token.is_word() && is_later(token)).count() > 2 {
@@ -135,7 +129,7 @@ impl Mismatch<'_> {
 
     /// A step that is named in the claim's own sentence, and that no phrase took.
     fn has_unread_step(&self) -> bool {
-        let sentence = self.before().iter().enumerate().rev().take_while(|(_, token)| !token.ends_sentence());
+        let sentence = self.before().iter().enumerate().skip(sentence_start(self.before()));
         let mut unread = sentence.filter(|(at, token)| token.is_capitalised() && !self.story.explained.contains(at));
         unread.any(|(at, _)| self.lexicon.steps.longest(&self.story.words[at..]).is_some())
     }

@@ -44,6 +44,18 @@ struct Story<'s> {
     mismatches: Vec<(Number, Diagnostic)>,
 }
 
+impl Story<'_> {
+    /// How many of its words start before `span`.
+    fn index_of(&self, span: &Span) -> usize {
+        self.words.partition_point(|token| token.span.range().start < span.range().start)
+    }
+}
+
+/// Where the last sentence of these words starts.
+fn sentence_start(words: &[Token]) -> usize {
+    words.iter().rposition(Token::ends_sentence).map_or(0, |stop| stop + 1)
+}
+
 impl Memory {
     pub fn start_section(&mut self) {
         self.cast = Cast::default();

@@ -6,6 +6,7 @@ use crate::odds::Odds;
 use crate::plan::{Place, Plan, Type};
 use crate::proof::partial::{self, Fit};
 use crate::resolve::{Frame, Reading, Setup, read_value};
+use crate::source::Span;
 use crate::syntax::tree::{Face, Literal, LiteralValue};
 use crate::text::Token;
 
@@ -97,6 +98,12 @@ impl Person {
         !self.dice.is_empty() && matches!(self.fit(plan), Fit::TooFew)
     }
 
+    /// The last of their dice and adopted values, in the order of the text.
+    pub(super) fn last_number(&self) -> Option<&Span> {
+        let adopted = self.adopted.iter().map(|(_, literal)| &literal.span);
+        self.dice.iter().map(|face| &face.span).chain(adopted).max_by_key(|span| span.range().start)
+    }
+
     pub(super) fn has_a_score(&self) -> bool {
         self.inputs.iter().any(|(_, literal)| matches!(literal.value, LiteralValue::Number(_)))
     }
@@ -109,6 +116,10 @@ impl Person {
             // "The sphinx's riddle is Hard" is about nobody's roll but the next.
             self.is_setting_borrowed = last.is_setting_borrowed || last.has_a_score() || !last.dice.is_empty();
         }
+    }
+
+    pub(super) fn comes_to(&self, plan: &Plan, place: Place, number: Number) -> bool {
+        self.settled(plan, place).is_some_and(|(reading, _)| reading.number == number)
     }
 
     /// What a place holds, if all that is known settles it.
