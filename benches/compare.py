@@ -1,10 +1,11 @@
 """Measures rulesmith beside other tools and against itself, and prints Markdown tables.
 
-Usage: python3 benches/compare.py [odds] [sums] [rivals] [loading] [proof] [editor] [workbench]
+Usage: python3 benches/compare.py [PART…], with the parts that `PARTS` lists at the end.
 Needs `pip install icepool`. Each figure is the best of several runs made in turn.
 """
 
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -59,6 +60,17 @@ QUESTIONS = {
     ),
     "hunger": Question("vampire5", "pool_roll", "pool=20 hunger=5 difficulty=10", outcome="messy_critical"),
 }
+HARD_RULES = str(HERE / "games/hard.rules")
+HARD_QUESTIONS = {
+    "effect": Question(HARD_RULES, "effect"),
+    "sets_across_a_reroll": Question(HARD_RULES, "sets"),
+    "contest": Question(HARD_RULES, "contest"),
+    "cancel": Question(HARD_RULES, "cancel"),
+    "fight": Question(HARD_RULES, "fight"),
+    "search": Question(HARD_RULES, "search"),
+    "few_rerolls": Question("", "8d20 reroll up to 2 dice on 1"),
+    "explode_kept": Question("", "10d10 keep highest 5 explode on 10"),
+}
 
 
 def run(command: Sequence[str]) -> Run:
@@ -100,18 +112,67 @@ def icepool(name: str) -> list[str]:
 
 
 def odds() -> None:
+    race(QUESTIONS)
+
+
+def hard() -> None:
+    race(HARD_QUESTIONS)
+
+
+def race(questions: dict[str, Question]) -> None:
     heading("Question", "Process, ms", "Icepool", "Ratio", "Engine, ms", "Icepool", "Ratio")
-    ratios = []
-    for name, question in QUESTIONS.items():
+    whole_ratios, ratios = [], []
+    for name, question in questions.items():
         ours, theirs = in_turn([*question.command(), "--json"], icepool(name))
         first, (answer, their_engine) = json.loads(ours.output)["rows"][0], json.loads(theirs.output)
         found = first["outcomes"][question.outcome]["p"] if question.outcome else first["mean"]
         assert abs(found - answer) <= 1e-9 * max(1, abs(answer)), f"{name}: {found}, but Icepool gives {answer}"
         engine = engine_times(question).odds
         ratios.append(their_engine / engine)
-        whole = [ours.seconds * 1e3, theirs.seconds * 1e3, theirs.seconds / ours.seconds]
+        whole_ratios.append(theirs.seconds / ours.seconds)
+        whole = [ours.seconds * 1e3, theirs.seconds * 1e3, whole_ratios[-1]]
         row(f"`{name}`", *whole, engine * 1e3, their_engine * 1e3, ratios[-1])
-    row("Geometric mean", "", "", "", "", "", statistics.geometric_mean(ratios))
+    row("Geometric mean", "", "", statistics.geometric_mean(whole_ratios), "", "", statistics.geometric_mean(ratios))
+
+
+def generated_pool(dice: random.Random) -> str:
+    """Up to 20 like dice or 12 mixed ones, with two or three pool words and a question."""
+    if dice.random() < 0.5:
+        sides = dice.choice([6, 6, 8, 10, 10, 12, 20])
+        pool = f"{dice.randint(3, 20)}d{sides}"
+    else:
+        sizes = dice.sample([4, 6, 8, 10, 12], dice.randint(2, 4))
+        sides, pool = max(sizes), f"({' joined with '.join(f'{dice.randint(1, 3)}d{size}' for size in sizes)})"
+
+    for _ in range(dice.randint(2, 3)):
+        words = [
+            f"keep highest {dice.randint(1, 5)}",
+            f"keep lowest {dice.randint(1, 4)}",
+            f"drop lowest {dice.randint(1, 2)}",
+            f"showing {sides // 2 + 1} or more",
+            f"reroll up to {dice.randint(2, 3)} dice on 1..{sides // 2}",
+            "reroll one die on 1",
+            "reroll once on 1",
+            "explode on top face",
+            "compound on top face",
+        ]
+        pool = f"({pool} {dice.choice(words)})"
+    return dice.choice(["sum({})", "count({} showing 4 or more)", "highest({})"]).format(pool)
+
+
+def hunt() -> None:
+    """Counts the generated pools whose odds are refused."""
+    dice = random.Random(1)
+    times, refused = [], []
+    for pool in [generated_pool(dice) for _ in range(300)]:
+        start = time.perf_counter()
+        if subprocess.run([RULESMITH, "odds", pool, "--json"], capture_output=True, check=False).returncode:
+            refused.append(pool)
+        times.append(time.perf_counter() - start)
+
+    heading("Pools", "Refused", "Over a second", "Median, ms")
+    row(str(len(times)), str(len(refused)), str(sum(taken > 1 for taken in times)), statistics.median(times) * 1e3)
+    print(*refused, sep="\n", file=sys.stderr)
 
 
 def sums() -> None:
@@ -155,6 +216,16 @@ def rivals() -> None:
             theirs / one.seconds,
             one.seconds / two.seconds,
         )
+
+
+def sampling() -> None:
+    """Rolls that seldom come up twice, beside a loop that is written for just those dice."""
+    heading("Dice", "ns a roll", "By hand", "Ratio")
+    times = 10_000_000
+    for dice in ("20d6", "10d10kh3"):
+        (ours,) = in_turn([RULESMITH, "simulate", dice, f"--times={times}", "--threads=1"])
+        _, by_hand = json.loads(run(["cargo", "bench", "-q", "--bench", "by_hand", "--", dice, str(times)]).output)
+        row(f"`{dice}`", ours.seconds / times * 1e9, by_hand / times * 1e9, ours.seconds / by_hand)
 
 
 def skills(count: int) -> str:
@@ -275,7 +346,7 @@ def workbench() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (odds, sums, games, rivals, loading, proof, editor, workbench)
+    part.__name__: part for part in (odds, hard, hunt, sums, games, rivals, sampling, loading, proof, editor, workbench)
 }
 
 if __name__ == "__main__":

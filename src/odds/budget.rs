@@ -15,6 +15,8 @@ pub struct Budget {
     spent: u64,
     /// The chance below which an open-ended roll is followed no further.
     pub negligible: f64,
+    /// The steps after which a loop may have its weights rounded down.
+    pub patience: Steps,
 }
 
 /// What a question can run out of.
@@ -26,6 +28,8 @@ pub enum Resource {
 
 /// A refusal suggests this many times the effort, unless that is known to be too little.
 const MORE_EFFORT: u64 = 10;
+const REFUSED: &str = "Exact odds for this need more";
+const PATIENCE: Steps = limits::ODDS_WORK / 1_000;
 
 impl Budget {
     pub fn new(effort: u64) -> Self {
@@ -34,6 +38,7 @@ impl Budget {
             steps: limits::ODDS_WORK.saturating_mul(effort),
             spent: 0,
             negligible: limits::UNRESOLVED / 100.0,
+            patience: PATIENCE.saturating_mul(effort),
         }
     }
 
@@ -44,6 +49,17 @@ impl Budget {
 
     pub fn left(&self) -> u64 {
         self.steps - self.spent()
+    }
+
+    /// Allows only so many more steps, and gives the limit to restore.
+    pub fn lower_limit(&mut self, more: Steps) -> Steps {
+        let lowered = self.spent() + more;
+        std::mem::replace(&mut self.steps, lowered)
+    }
+
+    pub fn restore_limit(&mut self, steps: Steps) {
+        self.spent = self.spent();
+        self.steps = steps;
     }
 
     /// Counts some work, before it is done.
@@ -81,8 +97,13 @@ impl Budget {
         };
         Diagnostic::error(
             Code::Limit,
-            format!("Exact odds for this need more {of} than the limit allows."),
+            format!("{REFUSED} {of} than the limit allows."),
         )
         .help(help)
     }
+}
+
+/// Whether a mistake is that the odds are too costly, and not that the rule is past a limit.
+pub fn is_too_costly(mistake: &Diagnostic) -> bool {
+    mistake.message().starts_with(REFUSED)
 }

@@ -15,17 +15,28 @@ pub struct Fraction {
 /// The nearest `f64` to a fraction.
 pub fn ratio(numerator: &UBig, denominator: &UBig) -> f64 {
     const EXACT_BITS: usize = f64::MANTISSA_DIGITS as usize;
-    if numerator.bit_len().max(denominator.bit_len()) <= EXACT_BITS || numerator.is_zero() {
-        return numerator.to_f64().value() / denominator.to_f64().value();
+    if numerator.is_zero() && !denominator.is_zero() {
+        return 0.0;
     }
+    if let (Ok(numerator), Ok(denominator)) = (u64::try_from(numerator), u64::try_from(denominator))
+        && (numerator | denominator) >> EXACT_BITS == 0
+    {
+        return numerator as f64 / denominator as f64;
+    }
+
     // The quotient keeps two words, and its last bit notes whether anything was left over.
     let shift = (denominator.bit_len() + 100).saturating_sub(numerator.bit_len());
     let (quotient, rest) = (numerator << shift).div_rem(denominator);
     let scaled = (quotient | UBig::from(u8::from(!rest.is_zero())))
         .to_f64()
         .value();
-    let half = (shift / 2).min(2_000) as i32;
-    scaled * 2_f64.powi(-half) * 2_f64.powi(half - shift.min(4_000) as i32)
+    scaled * halved(shift / 2) * halved(shift - shift / 2)
+}
+
+/// One, halved so many times. It is nought past what a float holds in full.
+fn halved(times: usize) -> f64 {
+    let exponent = (f64::MAX_EXP as u64 - 1).saturating_sub(times as u64);
+    f64::from_bits(exponent << (f64::MANTISSA_DIGITS - 1))
 }
 
 /// Puts many fractions with one denominator in lowest terms. That denominator comes from the sizes

@@ -97,6 +97,7 @@ pub fn work_out(stage: &Stage, cells: &mut [Cell], row: &mut Vec<Cell>) -> bool 
     for work in &stage.work {
         match work {
             Work::Set(slot, expr) => cells[slot.index()] = eval(expr, cells),
+            Work::Rank(ranking) => ranking.work_out(cells),
             Work::Confirm(guess, actual) if cells[guess.index()] != cells[actual.index()] => {
                 return false;
             }

@@ -13,7 +13,12 @@ pub type Bytes = u64;
 pub type Words = u64;
 
 pub fn words(weight: &UBig) -> Words {
-    1 + weight.bit_len() as u64 / 64
+    words_of_bits(weight.bit_len())
+}
+
+#[inline]
+pub fn words_of_bits(bits: usize) -> Words {
+    1 + bits as u64 / 64
 }
 
 /// The size of a product of `count` weights of `bits` each.
@@ -94,6 +99,7 @@ pub fn expression_complexity(size: usize) -> u64 {
 }
 
 pub const CONFIRM_COMPLEXITY: u64 = 1;
+pub const RANK_COMPLEXITY: u64 = 60;
 
 /// Working out each combination of rows, and multiplying their weights.
 pub fn stage(combinations: u64, complexity: u64, size: Words) -> Steps {
@@ -151,6 +157,14 @@ pub fn pass_loop(rows: u64, size: Words, pass_size: Words) -> Steps {
     rows.saturating_mul(6 + size * pass_size)
 }
 
+/// Looking up where each move of one state leads, and handing it a share in machine words.
+pub fn hand_on(moves: usize) -> Steps {
+    times(moves + 10, 3)
+}
+
+/// One more key for a state of a loop.
+pub const ALIAS: Bytes = 48;
+
 /// Each state of a loop keeps the table of its pass, which is counted apart.
 pub fn loop_bytes(states: usize, width: usize) -> Bytes {
     times(states, 2 * LARGE_ENTRY + times(width, CELL))
@@ -187,6 +201,17 @@ fn long_product(size: Words) -> Steps {
 #[inline]
 pub fn products(count: usize, first: Words, second: Words) -> Steps {
     times(count, multiply_add(first, second))
+}
+
+/// The same for the terms of a polynomial, which are added up in place.
+#[inline]
+pub fn mixed_terms(terms: usize, size: Words, scale_size: Words) -> Steps {
+    2 + times(terms, 2 + size + scale_size + size * scale_size) / 4
+}
+
+#[inline]
+pub fn mixed_bytes(terms: u64, size: Words) -> Bytes {
+    terms.saturating_mul(WORD + 2 * WORD * size)
 }
 
 /// The extra work of adding terms up in a hash map, when they are too scattered for an array.
@@ -226,11 +251,6 @@ pub fn start_family(dice: usize, size: Words) -> Steps {
     times(dice, times(dice, size))
 }
 
-/// The powers and binomials that a sweep keeps, which on average are half of full size.
-pub fn factors_bytes(dice: u32, size: Words) -> Bytes {
-    u64::from(dice).saturating_mul(WORD * size)
-}
-
 /// Raising a denominator to a power for each start.
 pub fn weigh_starts(starts: u64, size: Words) -> Steps {
     starts.saturating_mul(size + long_product(size))
@@ -249,30 +269,58 @@ pub fn join_starts(first: usize, second: usize) -> Steps {
     times(first, times(second, 100))
 }
 
-pub fn starts_bytes(first: usize, second: usize) -> Bytes {
-    times(first, times(second, 2 * LARGE_ENTRY))
+pub fn starts_bytes(starts: usize) -> Bytes {
+    times(starts, 2 * LARGE_ENTRY)
 }
 
-/// Passing dice through the flow, and weighing the move.
-pub fn sweep_moves(moves: u64, size: Words) -> Steps {
-    let weighing = if size > SMALL { 2 * size } else { 0 };
-    moves.saturating_mul(6 + weighing)
+/// Weighing each way that some dice can fall at one value, and looking up what is left of them.
+pub fn falls(falls: usize, size: Words) -> Steps {
+    times(falls, 15 + 2 * size + long_product(size))
+}
+
+/// Looking up each move's target, and passing dice through the flow where that is new.
+#[inline]
+pub fn sweep_moves(moves: usize, passes: usize, flow_words: usize) -> Steps {
+    20 + times(moves, 5) + times(passes, 20 + flow_words as u64)
 }
 
 #[inline]
 pub fn moves_bytes(moves: usize, size: Words) -> Bytes {
-    times(moves, LARGE_ENTRY + WORD * size)
+    times(moves, ENTRY + WORD * size)
 }
 
-/// A state's registers take the room of four terms.
+/// The moves of one step, with their targets and what the flow made of them.
+#[inline]
+pub fn step_bytes(moves: usize, entries: usize) -> Bytes {
+    times(moves, 6 * WORD) + times(entries, ENTRY)
+}
+
 #[inline]
 pub fn sweep_state_bytes(terms: usize, size: Words) -> Bytes {
-    times(terms + 4, 48 + WORD * size)
+    LARGE_ENTRY + times(terms, WORD + WORD * size)
 }
 
-/// Merging into a sorted polynomial of so many terms.
-pub fn merge(terms: usize) -> Steps {
-    terms as u64
+// Pools that are divided into cases.
+
+/// Putting a case's weight in lowest terms with the ways of its dice.
+pub fn share_case(lots: usize, size: Words, ways_size: Words) -> Steps {
+    times(lots + 2, 10 + ways_size) + 4 * size * ways_size
+}
+
+/// Sorting a member's ways, and putting their weights in lowest terms.
+pub fn name_member(ways: usize, size: Words) -> Steps {
+    times(ways + 1, 40 + 10 * size)
+}
+
+/// Copying a case with some more members in it, and looking it up.
+#[inline]
+pub fn deal(lots: usize, size: Words) -> Steps {
+    40 + times(lots, 2) + 4 * size
+}
+
+#[inline]
+pub fn cases_bytes(cases: usize, lots: usize, size: Words) -> Bytes {
+    times(cases, ENTRY + times(lots, 2 * WORD) + WORD * size)
 }
 
 // Listed pools.

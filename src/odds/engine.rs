@@ -5,17 +5,17 @@ use std::rc::Rc;
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use super::budget::{Budget, Worked};
+use super::budget::{Budget, Worked, is_too_costly};
 use super::combine::{Filler, Input, work_out, write};
 use super::cost::{self, Bytes, words};
 use super::pairs::Pairs;
-use super::program::{Chance, Prepared, Program};
+use super::program::{Chance, FirstTry, Prepared, Program};
 use super::stages::{Item, Stage, Work};
 use super::table::{Table, common_denominator};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::number::Number;
-use crate::plan::{Die, Plan, Sheet, Slot};
+use crate::plan::{Die, Plan, Sheet, Site, Slot};
 use crate::play::{Cell, Fault, Frame, Players, eval};
 
 /// A plan in the middle of being worked out.
@@ -81,6 +81,16 @@ impl Engine {
         self.remembered.clear();
         self.pairs.clear();
         self.remembered_bytes = 0;
+    }
+
+    /// Does some work for one of so many dice, which has only its share of the chance that may be
+    /// left unresolved.
+    pub fn for_one_of<T>(&mut self, dice: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let negligible = self.budget.negligible;
+        self.budget.negligible /= dice.max(1) as f64;
+        let done = work(self);
+        self.budget.negligible = negligible;
+        done
     }
 
     /// A fault that stands for this mistake.
@@ -171,6 +181,12 @@ impl Engine {
     }
 
     pub fn run(&mut self, program: &Program, context: &mut Context) -> Worked<Rc<Table>> {
+        if let Some(first_try) = &program.first_try
+            && let Some(table) = self.try_first(first_try, context)?
+        {
+            return Ok(table);
+        }
+
         self.budget.spend(cost::run_program(
             program.stages.len(),
             program.constants.len(),
@@ -192,6 +208,31 @@ impl Engine {
             Some(last) => last.table,
             None => Rc::new(Table::certain(Vec::new())),
         })
+    }
+
+    /// `None` if it takes too long. Half of the budget is always kept for the other program.
+    fn try_first(
+        &mut self,
+        first_try: &FirstTry,
+        context: &mut Context,
+    ) -> Worked<Option<Rc<Table>>> {
+        if first_try.has_failed.get() {
+            return Ok(None);
+        }
+        let patience = self.budget.patience.saturating_mul(first_try.patience);
+        let all_steps = self
+            .budget
+            .lower_limit(patience.min(self.budget.left() / 2));
+        let table = self.run(&first_try.program, context);
+        self.budget.restore_limit(all_steps);
+
+        match table {
+            Err(refusal) if is_too_costly(&refusal) => {
+                first_try.has_failed.set(true);
+                Ok(None)
+            }
+            _ => table.map(Some),
+        }
     }
 
     fn remember(
@@ -232,9 +273,13 @@ impl Engine {
             return Ok(Table::certain(Vec::new()));
         };
         match chance {
-            Chance::Pools(cluster) => self.pools(cluster, context),
+            Chance::Pools(cluster) => self
+                .pools(cluster, context)
+                .map_err(|refusal| costly_at(refusal, cluster.costly_site(), context.plan)),
             Chance::Call(calling, callee) => self.call(calling, callee, context),
-            Chance::Repeat(repeating) => self.repeat(repeating, context),
+            Chance::Repeat(repeating) => self
+                .repeat(repeating, context)
+                .map_err(|refusal| costly_at(refusal, Some(repeating.repeat.site), context.plan)),
             Chance::Guess(program) => {
                 let values = self.run(program, context)?;
                 Ok(Table {
@@ -268,10 +313,11 @@ impl Engine {
                 table: &tables[at].table,
             };
             let inputs: Vec<Input> = stage.inputs.iter().map(input).collect();
-            match (&stage.chance, &inputs[..]) {
+            let table = match (&stage.chance, &inputs[..]) {
                 (Some(item), &[input]) => engine.branch(stage, item, input, context),
                 _ => engine.combine(stage, &inputs, &mut context.frame.cells),
-            }
+            };
+            table.map_err(|refusal| costly_at(refusal, stage.site(), context.plan))
         })
     }
 
@@ -323,6 +369,12 @@ impl Engine {
 
     /// A stage over independent tables: each row of each with each row of every other.
     fn combine(&mut self, stage: &Stage, inputs: &[Input], cells: &mut [Cell]) -> Worked<Table> {
+        if let [Work::Rank(ranking)] = &stage.work[..]
+            && let Some(table) = ranking.table(inputs, &stage.columns, cells, &mut self.budget)?
+        {
+            return Ok(table);
+        }
+
         let denominator: UBig = inputs
             .iter()
             .map(|input| &input.table.denominator)
@@ -377,6 +429,14 @@ impl Engine {
         });
         self.remembered_bytes += pairs.bytes() - bytes_before;
         table
+    }
+}
+
+/// Points a refusal at the innermost line whose work ran out.
+fn costly_at(refusal: Diagnostic, site: Option<Site>, plan: &Plan) -> Diagnostic {
+    match site {
+        Some(site) if refusal.span().is_none() => refusal.at(plan.site(site), "the costly part"),
+        _ => refusal,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Exact distributions over plans, and estimates of them by sampling.
 //!
-//! `task` flattens a plan, `program` keeps what a question needs, `reshape` and `stages` order it,
+//! `flatten` makes tasks of a plan, `program` keeps what a question needs, `reshape` and `stages` order it,
 //! and `engine` runs it, with `pools` for dice and `repeat` for loops. A plan with decks,
 //! decisions or retries goes to `game`, which hands its plain stretches of dice to the engine.
 //! `docs/odds-engine.md` follows one question through them.
@@ -10,9 +10,11 @@ mod call;
 mod chance;
 mod clusters;
 mod combine;
+mod contest;
 mod cost;
 mod engine;
 mod facts;
+mod flatten;
 mod game;
 mod moments;
 mod pairs;
@@ -20,6 +22,7 @@ mod pairs;
 mod plain;
 mod pools;
 mod program;
+mod ranking;
 mod repeat;
 mod reshape;
 mod sample;
@@ -35,6 +38,7 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 
+pub use budget::is_too_costly;
 pub use chance::{Fraction, Reducer, ratio};
 pub use facts::Facts;
 pub use game::{BestPlay, Policy};

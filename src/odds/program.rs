@@ -1,18 +1,26 @@
 //! Prepares one question about a plan: keeps only the tasks that it needs, and gathers those that
 //! share dice into clusters.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Budget, Worked};
-use super::clusters::{PoolStep, cluster, linked_by_pools};
+use super::clusters::{PoolStep, cluster, in_order_of_play, linked_by_pools};
+use super::flatten::Flattener;
 use super::pools::Cluster;
+use super::repeat::stride::{self, Stride};
 use super::stages::{self, Item, Stage, Work};
-use super::task::{Calling, Flattener, Fresh, PoolTask, Task, slots_of};
-use super::{cost, reshape};
+use super::task::{Calling, Depths, Fresh, PoolTask, Task, slots_of};
+use super::{contest, cost, reshape};
 use crate::base::limits;
 use crate::plan::{Expr, Loop, Plan, Slot, Target};
+
+/// With more outputs than this, a cluster that looks for sets is as large as the list of its pools.
+const MOST_OUTPUTS_GUESSED: usize = 6;
+/// With fewer, listing is tried for this many times the budget's patience.
+const PATIENCE_FOR_LISTING: u64 = 12;
 
 /// What is run to get the distribution of some slots.
 pub struct Program<'p> {
@@ -21,6 +29,15 @@ pub struct Program<'p> {
     pub stages: Vec<Stage<'p>>,
     /// The slots that it reads and does not write.
     pub reads: Vec<Slot>,
+    pub first_try: Option<Box<FirstTry<'p>>>,
+}
+
+/// Another program for the same table, which is quicker if the pools are small enough to list.
+pub struct FirstTry<'p> {
+    pub program: Program<'p>,
+    /// How many times the budget's patience it may take.
+    pub patience: u64,
+    pub has_failed: Cell<bool>,
 }
 
 /// A program for a whole plan, from its first roll.
@@ -58,6 +75,8 @@ pub struct LiveTrack {
     pub start: Slot,
     /// Holds its value in the loop and after it.
     pub current: Slot,
+    /// With this, the table of a pass says how far the track moves, and not where to.
+    pub stride: Option<Stride>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -163,6 +182,25 @@ struct Builder<'p, 'b> {
     budget: &'b mut Budget,
 }
 
+/// What becomes of pools that are linked, when some are thrown only after others are read.
+enum Clustering {
+    Whole,
+    InOrderOfPlay,
+}
+
+/// How many outputs the item has, if it is a cluster that looks for sets and then throws more dice.
+fn sets_across_throws(items: &[Item], at: usize) -> Option<usize> {
+    let Work::Chance(Chance::Pools(cluster)) = &items[at].work else {
+        return None;
+    };
+    if !cluster.looks_for_sets() {
+        return None;
+    }
+    let downstream = reshape::downstream(items, at);
+    let is_circular = items[at].reads.iter().any(|slot| downstream.contains(slot));
+    is_circular.then_some(cluster.outputs.len())
+}
+
 fn is_needed(task: &Task, needed: &FxHashSet<Target>) -> bool {
     let is_read = |slot: Slot| needed.contains(&Target::Slot(slot));
     match task {
@@ -180,19 +218,54 @@ fn is_needed(task: &Task, needed: &FxHashSet<Target>) -> bool {
 impl<'p> Builder<'p, '_> {
     fn program(&mut self, tasks: &[Task<'p>], asked: &[Slot]) -> Worked<Program<'p>> {
         self.budget.spend(cost::prepare(tasks.len()))?;
-        let mut items = self.needed_items(tasks, asked)?;
+        let items = self.needed_items(tasks, asked, Clustering::Whole)?;
+        let widest = (0..items.len())
+            .filter_map(|at| sets_across_throws(&items, at))
+            .max();
+        let mut program = self.arranged(items, tasks, asked)?;
 
-        reshape::fuse_sums(&mut items, self.fresh);
-        reshape::drop_unread(&mut items, asked);
+        if let Some(outputs) = widest {
+            let items = self.needed_items(tasks, asked, Clustering::InOrderOfPlay)?;
+            program.first_try = Some(Box::new(FirstTry {
+                program: self.arranged(items, tasks, asked)?,
+                patience: if outputs > MOST_OUTPUTS_GUESSED {
+                    u64::MAX
+                } else {
+                    PATIENCE_FOR_LISTING
+                },
+                has_failed: Cell::new(false),
+            }));
+        }
+        Ok(program)
+    }
+
+    fn arranged(
+        &mut self,
+        mut items: Vec<Item<'p>>,
+        tasks: &[Task<'p>],
+        asked: &[Slot],
+    ) -> Worked<Program<'p>> {
         self.guess_circular(&mut items, tasks)?;
-        let items = reshape::split_expressions(items, self.fresh);
+        let mut items = reshape::split_expressions(items, self.fresh);
+        contest::rank_contestants(&mut items, asked, self.fresh);
 
         self.budget.spend(cost::arrange(items.len()))?;
         Ok(stages::arrange(items, asked, &mut self.preparer.serial))
     }
 
     /// Walks back from what is asked.
-    fn needed_items(&mut self, tasks: &[Task<'p>], asked: &[Slot]) -> Worked<Vec<Item<'p>>> {
+    fn needed_items(
+        &mut self,
+        tasks: &[Task<'p>],
+        asked: &[Slot],
+        clustering: Clustering,
+    ) -> Worked<Vec<Item<'p>>> {
+        let mut depths = Depths::default();
+        let depths: Vec<usize> = tasks
+            .iter()
+            .map(|task| depths.note(task, self.plan))
+            .collect();
+
         let mut needed: FxHashSet<Target> = asked.iter().map(|&slot| Target::Slot(slot)).collect();
         let mut items = Vec::new();
         let mut pool_steps = Vec::new();
@@ -209,7 +282,12 @@ impl<'p> Builder<'p, '_> {
                     refusal,
                 } => limits::with_stack(|| self.repeating(repeat, starts, *refusal, &needed))?,
                 Task::Pool(task) => {
-                    pool_steps.push(self.pool_step(order, task.clone(), &mut needed)?);
+                    pool_steps.push(self.pool_step(
+                        order,
+                        depths[order],
+                        task.clone(),
+                        &mut needed,
+                    )?);
                     continue;
                 }
             };
@@ -218,17 +296,26 @@ impl<'p> Builder<'p, '_> {
         }
 
         pool_steps.reverse();
-        for steps in linked_by_pools(pool_steps) {
+        let clusters = match clustering {
+            Clustering::Whole => linked_by_pools(pool_steps),
+            Clustering::InOrderOfPlay => in_order_of_play(pool_steps, self.fresh),
+        };
+        for steps in clusters {
             items.push((steps[0].order, cluster(self.plan, steps)));
         }
         items.sort_by_key(|&(order, _)| order);
-        Ok(items.into_iter().map(|(_, item)| item).collect())
+
+        let mut items: Vec<Item> = items.into_iter().map(|(_, item)| item).collect();
+        reshape::fuse_sums(&mut items, self.fresh);
+        reshape::drop_unread(&mut items, asked);
+        Ok(items)
     }
 
     /// Adds what the task reads to `needed`.
     fn pool_step(
         &mut self,
         order: usize,
+        depth: usize,
         mut task: PoolTask,
         needed: &mut FxHashSet<Target>,
     ) -> Worked<PoolStep<'p>> {
@@ -242,6 +329,7 @@ impl<'p> Builder<'p, '_> {
         });
         Ok(PoolStep {
             order,
+            depth,
             task,
             callee,
         })
@@ -283,7 +371,13 @@ impl<'p> Builder<'p, '_> {
         flattener.ops(&repeat.test);
         flattener.steps(&repeat.body);
         flattener.ops(&repeat.advance);
-        let (body, refused) = flattener.finish();
+        let (mut body, refused) = flattener.finish();
+        let strides = stride::of_tracks(repeat, &mut body, self.fresh);
+        let moved = |at: usize| {
+            strides[at]
+                .as_ref()
+                .map_or(repeat.tracks[at].next, |stride| stride.by)
+        };
 
         // A track matters if it is read afterwards, by `until`, or by another that matters.
         let is_kept = |at: usize| needed.contains(&Target::Slot(repeat.tracks[at].current));
@@ -293,11 +387,7 @@ impl<'p> Builder<'p, '_> {
             .filter(|&at| is_kept(at) || until.as_ref().is_some_and(|until| is_read_by(until, at)))
             .collect();
         let pass = loop {
-            let asked: Vec<Slot> = live
-                .iter()
-                .map(|&at| repeat.tracks[at].next)
-                .chain(refused)
-                .collect();
+            let asked: Vec<Slot> = live.iter().map(|&at| moved(at)).chain(refused).collect();
             let pass = self.program(&body, &asked)?;
             let more: Vec<usize> = (0..starts.len())
                 .filter(|&at| !live.contains(&at) && is_read_by(&pass, at))
@@ -311,6 +401,7 @@ impl<'p> Builder<'p, '_> {
         let track = |&at: &usize| LiveTrack {
             start: starts[at],
             current: repeat.tracks[at].current,
+            stride: strides[at].clone(),
         };
         let repeating = Repeating {
             repeat,
@@ -405,6 +496,11 @@ impl<'p> Repeating<'p> {
             .collect();
         reads.retain(|&slot| self.tracks.iter().all(|track| track.current != slot));
         reads.extend(self.tracks.iter().map(|track| track.start));
+        for stride in self.tracks.iter().filter_map(|track| track.stride.as_ref()) {
+            for (_, bound) in &stride.stops {
+                bound.each_slot(&mut |slot| reads.push(slot));
+            }
+        }
         if let Some(passes) = &self.repeat.passes {
             passes.each_slot(&mut |slot| reads.push(slot));
         }

@@ -47,7 +47,17 @@ pub fn downstream(items: &[Item], start: usize) -> FxHashSet<Slot> {
 /// Has a cluster add up its own answers where the plan only wants their sum, as in successes less
 /// failures. The constants of a sum are gathered too, so that a table's rows share more work.
 pub fn fuse_sums(items: &mut [Item], fresh: &mut Fresh) {
+    let mut readers: FxHashMap<Slot, usize> = FxHashMap::default();
+    for item in items.iter() {
+        let mut read = |slot| *readers.entry(slot).or_default() += 1;
+        match &item.work {
+            Work::Set(_, expr) => expr.each_slot(&mut read),
+            _ => item.reads.iter().copied().for_each(read),
+        }
+    }
+
     let mut fuser = Fuser {
+        readers,
         sums: FxHashMap::default(),
         varying: FxHashSet::default(),
         fused: Vec::new(),
@@ -90,6 +100,8 @@ pub fn fuse_sums(items: &mut [Item], fresh: &mut Fresh) {
 }
 
 struct Fuser<'f> {
+    /// How many times each slot is read.
+    readers: FxHashMap<Slot, usize>,
     /// The slots that are known to hold a sum.
     sums: FxHashMap<Slot, Sum>,
     /// The slots that depend on dice.
@@ -159,7 +171,28 @@ impl Fuser<'_> {
         is_small.then_some(sum)
     }
 
+    /// Two answers of one cluster that are only compared need only their difference.
+    fn compare_difference(&self, expr: &mut Expr) {
+        let Expr::Binary(operator, parts, site) = expr else {
+            return;
+        };
+        let cluster_of = |side: &Expr| match side {
+            Expr::Slot(slot) if self.readers.get(slot) == Some(&1) => {
+                self.sums.get(slot).map(|sum| sum.cluster)
+            }
+            _ => None,
+        };
+        let [left, right] = parts.each_ref().map(cluster_of);
+        if operator.compares_numbers() && left.is_some() && left == right {
+            **parts = [
+                Expr::Binary(Binary::Subtract, parts.clone(), *site),
+                Expr::whole(0),
+            ];
+        }
+    }
+
     fn rewrite(&mut self, expr: &mut Expr) {
+        self.compare_difference(expr);
         let &mut Expr::Binary(Binary::Add | Binary::Subtract, _, site) = expr else {
             return expr.each_child_mut(&mut |child| self.rewrite(child));
         };

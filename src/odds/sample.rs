@@ -239,6 +239,7 @@ impl<'a> Roller<'a> {
             self.machine.dice.forget();
         }
 
+        self.machine.dice.unlearnt = 0;
         for _ in 0..times {
             let result = match self.machine.dice.roll() {
                 Some(known) => known,
@@ -246,6 +247,11 @@ impl<'a> Roller<'a> {
             };
             self.share.counts[result] += 1;
         }
+
+        // Facts may need a roll's dice again, and the work of long rolls is counted on the shortcut.
+        let is_no_help = self.machine.dice.unlearnt > times / 2;
+        self.machine.dice.is_off |=
+            is_no_help && self.work.is_none() && self.facts.slots.is_empty();
 
         if self.share.rows.len() > MOST_ROWS {
             return Err(too_many_values());

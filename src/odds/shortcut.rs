@@ -25,6 +25,10 @@ pub struct Shortcut {
     /// The faces of the present roll, each with the size of its die.
     path: Vec<(u32, u32)>,
     replayed: usize,
+    /// How many rolls it has had no room for.
+    pub unlearnt: u64,
+    /// If so, it only passes the dice on.
+    pub is_off: bool,
 }
 
 impl Shortcut {
@@ -34,6 +38,8 @@ impl Shortcut {
             branches: vec![Branch::default()],
             path: Vec::new(),
             replayed: 0,
+            unlearnt: 0,
+            is_off: false,
         }
     }
 
@@ -43,6 +49,10 @@ impl Shortcut {
     pub fn roll(&mut self) -> Option<usize> {
         self.path.clear();
         self.replayed = 0;
+        if self.is_off {
+            return None;
+        }
+
         let mut branch = self.branches[0];
         while branch.faces > 0 {
             let face = self.dice.below(branch.faces);
@@ -59,15 +69,22 @@ impl Shortcut {
 
     pub fn forget(&mut self) {
         self.branches = vec![Branch::default()];
+        self.is_off = false;
     }
 
+    #[inline]
     pub fn learn(&mut self, result: usize) {
+        if self.is_off {
+            return;
+        }
+
         let mut at = 0;
         for &(face, faces) in &self.path {
             if self.branches[at].faces == 0 {
                 if self.path.len() > MOST_DICE
                     || self.branches.len() + faces as usize > MOST_BRANCHES
                 {
+                    self.unlearnt += 1;
                     return;
                 }
                 self.branches[at] = Branch {
@@ -87,9 +104,13 @@ impl Shortcut {
 }
 
 impl DiceSource for Shortcut {
-    #[inline]
+    #[inline(always)]
     fn face(&mut self, kind: DieKind, dice: &CustomDice, _: &Span) -> Result<u32, Diagnostic> {
         let faces = dice.faces(kind);
+        if self.is_off {
+            return Ok(self.dice.below(faces));
+        }
+
         if self.replayed == self.path.len() {
             self.path.push((self.dice.below(faces), faces));
         }

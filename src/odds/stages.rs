@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost;
 use super::program::{Chance, Program};
-use crate::plan::{Expr, Slot};
+use super::ranking::Ranking;
+use crate::plan::{Expr, Site, Slot};
 
 /// One piece of a program, with the slots that decide when it can run.
 pub struct Item<'p> {
@@ -18,6 +19,7 @@ pub enum Work<'p> {
     Set(Slot, Expr),
     /// Keeps only the rows where a guess equals the slot it stood in for.
     Confirm(Slot, Slot),
+    Rank(Ranking),
     Chance(Chance<'p>),
 }
 
@@ -63,6 +65,25 @@ pub struct Stage<'p> {
     pub complexity: u64,
 }
 
+impl Stage<'_> {
+    /// The place of its first sum or comparison.
+    pub fn site(&self) -> Option<Site> {
+        self.work.iter().find_map(|work| match work {
+            Work::Set(_, expr) => first_site(expr),
+            _ => None,
+        })
+    }
+}
+
+fn first_site(expr: &Expr) -> Option<Site> {
+    if let Expr::Binary(_, _, site) = expr {
+        return Some(*site);
+    }
+    let mut first = None;
+    expr.each_child(&mut |child| first = first.or_else(|| first_site(child)));
+    first
+}
+
 /// The order in which ready items are taken. Whatever can shrink a table comes before whatever
 /// makes one larger.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,6 +93,8 @@ enum Rank {
     OnOneTable,
     JoinsTables,
     Chance,
+    /// Tables that are still to be ranked stay apart until they are.
+    JoinsContestants,
 }
 
 #[derive(Default)]
@@ -83,6 +106,8 @@ struct Arranger<'p> {
     loose: Vec<usize>,
     /// How many times each slot is still to be read.
     readers: FxHashMap<Slot, usize>,
+    /// The slots that are still to be ranked.
+    contestants: Vec<Slot>,
     /// Whether more work can join the last stage.
     is_open: bool,
 }
@@ -94,6 +119,12 @@ pub fn arrange<'p>(items: Vec<Item<'p>>, asked: &[Slot], serial: &mut usize) -> 
         .copied()
         .collect();
     let mut arranger = Arranger::default();
+    for item in items
+        .iter()
+        .filter(|item| matches!(item.work, Work::Rank(_)))
+    {
+        arranger.contestants.extend(&item.reads);
+    }
     let mut reads = Vec::new();
     for &slot in items.iter().flat_map(|item| &item.reads).chain(asked) {
         *arranger.readers.entry(slot).or_default() += 1;
@@ -127,6 +158,7 @@ pub fn arrange<'p>(items: Vec<Item<'p>>, asked: &[Slot], serial: &mut usize) -> 
         constants,
         stages,
         reads: distinct(reads),
+        first_try: None,
     }
 }
 
@@ -168,6 +200,15 @@ impl<'p> Arranger<'p> {
             (_, []) => Rank::Constant,
             (_, &[only]) if only + 1 == self.stages.len() => Rank::OnLastTable,
             (_, [_]) => Rank::OnOneTable,
+            (Work::Rank(_), _) => Rank::JoinsTables,
+            (_, holders)
+                if self
+                    .holders(&self.contestants)
+                    .iter()
+                    .any(|stage| holders.contains(stage)) =>
+            {
+                Rank::JoinsContestants
+            }
             _ => Rank::JoinsTables,
         }
     }
@@ -255,6 +296,12 @@ impl<'p> Arranger<'p> {
             }
             Work::Confirm(..) => {
                 stage.complexity += cost::CONFIRM_COMPLEXITY;
+                stage.work.push(item.work);
+            }
+            Work::Rank(_) => {
+                self.contestants.retain(|slot| !item.reads.contains(slot));
+                self.is_open = false;
+                stage.complexity += cost::RANK_COMPLEXITY;
                 stage.work.push(item.work);
             }
         }

@@ -1,15 +1,9 @@
-//! A plan's steps as a flat list of tasks, in which every slot is written once.
+//! The tasks that a plan's steps come to, in which every slot is written once.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::base::number::Number;
-use crate::plan::{
-    Action, CallId, Die, DieKind, Draw, Expr, Guard, Loop, Op, Pairing, Plan, PoolSlot, Question,
-    Sides, Site, Slot, Step, Target, View,
-};
-
-/// The most choices between pools that one question is split over.
-const MOST_SPLITS: usize = 64;
+use crate::plan::{CallId, Expr, Guard, Loop, Op, Plan, PoolSlot, Slot, Target, View};
 
 #[derive(Clone)]
 pub enum Task<'p> {
@@ -65,7 +59,7 @@ impl Fresh {
         Slot::new(self.slots - 1)
     }
 
-    fn pool(&mut self) -> PoolSlot {
+    pub fn pool(&mut self) -> PoolSlot {
         self.pools += 1;
         PoolSlot::new(self.pools - 1)
     }
@@ -73,6 +67,11 @@ impl Fresh {
     /// The slot for the number that stands for a pool.
     pub fn holder(&self, pool: PoolSlot) -> Slot {
         Slot::new(self.first_holder + pool.index())
+    }
+
+    /// Whether the plan itself has this pool.
+    pub fn is_own(&self, pool: PoolSlot) -> bool {
+        pool.index() < self.own_pools
     }
 
     pub fn held_in(&self, slot: Slot) -> Option<PoolSlot> {
@@ -154,290 +153,51 @@ impl PoolTask {
     }
 }
 
-/// A pool that is one pool or another.
-#[derive(Clone, Copy)]
-struct Pick {
-    when: Slot,
-    then: PoolSlot,
-    otherwise: PoolSlot,
-}
-
-/// Turns steps into tasks.
-pub struct Flattener<'p, 'f> {
-    plan: &'p Plan,
-    fresh: &'f mut Fresh,
-    tasks: Vec<Task<'p>>,
-    made: FxHashSet<PoolSlot>,
-    /// The slots that depend on dice.
-    varying: FxHashSet<Slot>,
-    /// The pools that are one pool or another, depending on dice.
-    picks: FxHashMap<PoolSlot, Pick>,
-    refusals: Vec<Slot>,
-}
-
-impl<'p, 'f> Flattener<'p, 'f> {
-    pub fn new(plan: &'p Plan, fresh: &'f mut Fresh) -> Self {
-        Self {
-            plan,
-            fresh,
-            tasks: Vec::new(),
-            made: FxHashSet::default(),
-            varying: FxHashSet::default(),
-            picks: FxHashMap::default(),
-            refusals: Vec::new(),
-        }
-    }
-
-    pub fn steps(&mut self, steps: &'p [Step]) {
-        for step in steps {
-            let start = self.tasks.len();
-            self.ops(&step.ops);
-            if let Action::Repeat(repeat) = &step.action {
-                self.repeat(repeat, start);
-            }
-        }
-    }
-
-    fn repeat(&mut self, repeat: &'p Loop, start: usize) {
-        let starts: Vec<Slot> = repeat.tracks.iter().map(|_| self.fresh.slot()).collect();
-        for task in &mut self.tasks[start..] {
-            let Task::Set(slot, _) = task else {
-                continue;
-            };
-            // The loop writes its tracks, so their first values go in slots of their own.
-            if let Some(at) = repeat
-                .tracks
-                .iter()
-                .position(|track| track.current == *slot)
-            {
-                *slot = starts[at];
-            }
-        }
-
-        let refusal = repeat.can_refuse(self.plan).then(|| self.fresh.slot());
-        self.refusals.extend(refusal);
-        self.varying
-            .extend(repeat.tracks.iter().map(|track| track.current));
-        self.tasks.push(Task::Repeat {
-            repeat,
-            starts,
-            refusal,
-        });
-    }
-
-    pub fn set(&mut self, expr: Expr) -> Slot {
-        let slot = self.fresh.slot();
-        self.set_slot(slot, expr);
-        slot
-    }
-
-    fn set_slot(&mut self, slot: Slot, expr: Expr) {
-        let mut varies = false;
-        expr.each_slot(&mut |read| varies |= self.varying.contains(&read));
-        if varies {
-            self.varying.insert(slot);
-        }
-        self.tasks.push(Task::Set(slot, expr));
-    }
-
-    pub fn ops(&mut self, ops: &[Op]) {
-        for op in ops {
-            match op {
-                Op::Set { slot, to } => self.set_slot(*slot, to.clone()),
-                Op::Call { call, guards } => self.call(*call, guards),
-                Op::Ask {
-                    slot,
-                    pool,
-                    question,
-                    site,
-                } => {
-                    let mut splits_left = MOST_SPLITS;
-                    self.ask(*slot, *pool, question, *site, &mut splits_left);
-                }
-                Op::View {
-                    pool,
-                    view:
-                        View::Pick {
-                            when,
-                            then,
-                            otherwise,
-                        },
-                    site,
-                } => {
-                    let pick = Pick {
-                        when: self.set(when.clone()),
-                        then: *then,
-                        otherwise: *otherwise,
-                    };
-                    self.pick(*pool, pick, *site);
-                }
-                Op::View { .. } | Op::Draw { .. } => self.pool(PoolTask::Op(op.clone())),
-                // `game` plays these out, and never passes them on.
-                Op::Fill { .. } | Op::Decide { .. } => {}
-            }
-        }
-    }
-
-    /// Fills `pool` with the dice of `kept`, and a fresh throw of each of `dice`.
-    pub fn throw_again(
-        &mut self,
-        pool: PoolSlot,
-        kept: Option<PoolSlot>,
-        dice: &[Die],
-        site: Site,
-    ) {
-        let mut kinds: Vec<DieKind> = dice.iter().map(|die| die.kind).collect();
-        kinds.sort_unstable();
-
-        let mut so_far = kept;
-        for like in kinds.chunk_by(DieKind::eq) {
-            let thrown = self.fresh.pool();
-            let draw = Draw::Throw {
-                count: Expr::Number(like.len().into()),
-                sides: Sides::Fixed(like[0]),
-            };
-            self.pool(PoolTask::Op(Op::Draw {
-                pool: thrown,
-                draw,
-                guards: Vec::new(),
-                site,
-            }));
-
-            if let Some(from) = so_far.replace(thrown) {
-                let view = View::Pair {
-                    from,
-                    other: thrown,
-                    pairing: Pairing::Joined,
-                };
-                let pool = *so_far.insert(self.fresh.pool());
-                self.pool(PoolTask::Op(Op::View { pool, view, site }));
-            }
-        }
-
-        let view = so_far.map_or(View::Empty, View::Same);
-        self.pool(PoolTask::Op(Op::View { pool, view, site }));
-    }
-
-    fn pick(&mut self, pool: PoolSlot, pick: Pick, site: Site) {
-        if self.varying.contains(&pick.when) {
-            self.picks.insert(pool, pick);
-        }
-        let view = View::Pick {
-            when: Expr::Slot(pick.when),
-            then: pick.then,
-            otherwise: pick.otherwise,
-        };
-        self.pool(PoolTask::Op(Op::View { pool, view, site }));
-    }
-
-    /// A question about one pool or another is put to both, which keeps the two independent.
-    fn ask(
-        &mut self,
-        slot: Slot,
-        pool: PoolSlot,
-        question: &Question,
-        site: Site,
-        splits_left: &mut usize,
-    ) {
-        match self.picks.get(&pool) {
-            Some(&pick) if *splits_left > 0 => {
-                *splits_left -= 1;
-                let [then, otherwise] = [pick.then, pick.otherwise].map(|pool| {
-                    let answer = self.fresh.slot();
-                    self.ask(answer, pool, question, site, splits_left);
-                    Expr::Slot(answer)
-                });
-                self.set_slot(slot, Expr::pick(Expr::Slot(pick.when), then, otherwise));
-            }
-            _ => self.pool(PoolTask::Op(Op::Ask {
-                slot,
-                pool,
-                question: question.clone(),
-                site,
-            })),
-        }
-    }
-
-    /// Adds a pool task. A pool made outside these steps is read from its holder, and each pool
-    /// made here is offered to one. An offer that no loop reads is dropped with all else unneeded.
-    fn pool(&mut self, task: PoolTask) {
-        for source in task.sources() {
-            if self.made.insert(source) {
-                self.tasks.push(Task::Pool(PoolTask::Held(
-                    source,
-                    self.fresh.holder(source),
-                )));
-            }
-        }
-
-        let targets = task.targets();
-        self.tasks.push(Task::Pool(task));
-        self.varying.extend(slots_of(targets.iter().copied()));
-        for pool in pools_of(targets) {
-            let is_new = self.made.insert(pool);
-            if is_new && pool.index() < self.fresh.own_pools {
-                let hold = PoolTask::Hold(self.fresh.holder(pool), pool);
-                self.tasks.push(Task::Pool(hold));
-            }
-        }
-    }
-
-    fn call(&mut self, id: CallId, guards: &[Guard]) {
-        let call = &self.plan.calls[id.index()];
-        let mut calling = Calling {
-            call: id,
-            guards: guards.to_vec(),
-            outputs: call
-                .outputs
-                .iter()
-                .map(|output| (output.from, output.into))
-                .collect(),
-            refusal: None,
-        };
-        let refusal = call.plan.can_refuse.then(|| self.fresh.slot());
-        self.refusals.extend(refusal);
-
-        if call.members.is_none() {
-            calling.refusal = refusal.map(Target::Slot);
-            self.varying.extend(slots_of(calling.targets()));
-            self.tasks.push(Task::Call(calling));
-        } else if let Some(refusal) = refusal {
-            // Each member's reason goes in a pool, whose highest is nought if none was refused.
-            let reasons = self.fresh.pool();
-            calling.refusal = Some(Target::Pool(reasons));
-            self.pool(PoolTask::Members(calling));
-            let highest = Question::Ranked {
-                highest: true,
-                nth: Expr::whole(1),
-            };
-            self.ask(refusal, reasons, &highest, call.site, &mut 0);
-        } else {
-            self.pool(PoolTask::Members(calling));
-        }
-    }
-
-    /// A slot of its own for the first refusal in the steps so far.
-    pub fn refusal_so_far(&mut self) -> Slot {
-        let first = self.first_refusal();
-        self.set(first.map_or(Expr::Number(NOT_REFUSED), Expr::Slot))
-    }
-
-    /// The tasks, and the slot of the first refusal among them if there can be one.
-    pub fn finish(mut self) -> (Vec<Task<'p>>, Option<Slot>) {
-        let first = self.first_refusal();
-        (self.tasks, first)
-    }
-
-    fn first_refusal(&mut self) -> Option<Slot> {
-        self.refusals.clone().into_iter().reduce(|first, next| {
-            self.set(Expr::pick(
-                Expr::Slot(first),
-                Expr::Slot(first),
-                Expr::Slot(next),
-            ))
-        })
-    }
-}
-
 /// The number in a refusal slot when nothing was refused.
 pub const NOT_REFUSED: Number = Number::ZERO;
+
+/// For each slot and pool, how many times over some dice must be read before it can be made. It is
+/// nought for a slot that depends on no dice, and for dice that can be thrown at once.
+#[derive(Default)]
+pub struct Depths(FxHashMap<Target, usize>);
+
+impl Depths {
+    pub fn of(&self, target: Target) -> usize {
+        self.0.get(&target).copied().unwrap_or(0)
+    }
+
+    /// Notes what a task writes, and gives the depth of what it reads.
+    pub fn note(&mut self, task: &Task, plan: &Plan) -> usize {
+        let mut depth = 0;
+        let mut read = |slot| depth = depth.max(self.of(Target::Slot(slot)));
+        let targets = match task {
+            Task::Set(slot, expr) => {
+                expr.each_slot(&mut read);
+                self.0.insert(Target::Slot(*slot), depth);
+                return depth;
+            }
+            Task::Pool(task) => {
+                task.each_slot(plan, &mut read);
+                for source in task.sources() {
+                    depth = depth.max(self.of(Target::Pool(source)));
+                }
+                task.targets()
+            }
+            Task::Call(calling) => {
+                calling.each_slot(plan, &mut read);
+                calling.targets().collect()
+            }
+            Task::Repeat { repeat, .. } => {
+                depth = self.0.values().copied().max().unwrap_or(0);
+                let tracks = repeat.tracks.iter();
+                tracks.map(|track| Target::Slot(track.current)).collect()
+            }
+        };
+
+        for target in targets {
+            let is_read = matches!(target, Target::Slot(_));
+            self.0.insert(target, depth + usize::from(is_read));
+        }
+        depth
+    }
+}

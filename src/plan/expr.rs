@@ -269,6 +269,13 @@ impl Expr {
 }
 
 impl Binary {
+    pub fn compares_numbers(self) -> bool {
+        matches!(
+            self,
+            Self::Equal | Self::Differs | Self::Below | Self::AtMost | Self::Above | Self::AtLeast
+        )
+    }
+
     /// The comparison that holds exactly when this one does not.
     pub fn opposite(self) -> Self {
         match self {

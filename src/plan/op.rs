@@ -245,7 +245,7 @@ pub enum Target {
 }
 
 impl FaceTest {
-    fn each_expr<'a>(faces: &'a [Self], visit: &mut impl FnMut(&'a Expr)) {
+    pub fn each_expr<'a>(faces: &'a [Self], visit: &mut impl FnMut(&'a Expr)) {
         for test in faces {
             match test {
                 Self::Top | Self::Symbol(_) => {}

@@ -51,7 +51,7 @@ impl SeededDice {
     }
 
     /// Lemire's method: scale one word, and reject the few words that would favour some faces.
-    #[inline]
+    #[inline(always)]
     pub fn below(&mut self, faces: u32) -> u32 {
         loop {
             let scaled = u64::from(self.0.next_u32()) * u64::from(faces);

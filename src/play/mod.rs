@@ -21,7 +21,7 @@ mod whole;
 pub use answers::read_answer;
 pub use decks::Decks;
 pub use dice::{DiceSource, NextDie, NoDice, OwnDice, SeededDice};
-pub use eval::eval;
+pub use eval::{binary, eval};
 pub use fault::{Cell, Fault, FaultKind};
 pub use frame::{Frame, Players, Pool, Reading};
 pub use given_dice::GivenDice;

@@ -7,9 +7,12 @@ use super::machine::die_kind;
 use crate::base::limits;
 use crate::base::number::{Number, Rounding};
 use crate::plan::{
-    CustomDice, Die, Expr, FaceTest, Pairing, PoolSlot, Question, Shape, Site, View,
+    CustomDice, Die, DieKind, Expr, FaceTest, Pairing, PoolSlot, Question, Shape, Site, View,
 };
 use crate::play::groups::most_groups;
+
+/// So many like dice are quicker to compare each with each than to sort.
+const FEW_DICE: usize = 16;
 
 /// An expression that says how many, which must be a whole number and not negative.
 #[inline]
@@ -242,6 +245,14 @@ impl PoolOps<'_> {
             return;
         }
 
+        if from.len() <= FEW_DICE && from.iter().all(|die| is_like(die, &from[0])) {
+            keep_by_counting(from, how_many, end, into);
+        } else {
+            self.keep_by_sorting(from, how_many, end, into);
+        }
+    }
+
+    fn keep_by_sorting(&mut self, from: &[Die], how_many: usize, end: End, into: &mut Vec<Die>) {
         // The edge is the kept die that is nearest to being dropped.
         self.sort(from);
         let dropped = from.len() - how_many;
@@ -333,6 +344,37 @@ impl PoolOps<'_> {
     }
 }
 
+/// Whether two dice are in the order of their values, and equal if those are.
+#[inline]
+fn is_like(die: &Die, other: &Die) -> bool {
+    let is_natural = matches!(die.kind, DieKind::Sides(_)) && die.value == i64::from(die.face) + 1;
+    is_natural && die.kind == other.kind
+}
+
+/// Keeps each of a few like dice that has too few ahead of it. Unlike sorting, that takes no guess
+/// at a branch, and the processor makes several comparisons at once.
+#[inline]
+fn keep_by_counting(from: &[Die], how_many: usize, end: End, into: &mut Vec<Die>) {
+    let mut places = [i32::MAX; FEW_DICE];
+    for (at, die) in from.iter().enumerate() {
+        let face = match end {
+            End::Highest => -(die.face as i32),
+            End::Lowest => die.face as i32,
+        };
+        places[at] = face * FEW_DICE as i32 + at as i32;
+    }
+
+    let mut kept = 0_u32;
+    for (at, place) in places[..from.len()].iter().enumerate() {
+        let ahead: u32 = places.iter().map(|other| u32::from(other < place)).sum();
+        kept |= u32::from((ahead as usize) < how_many) << at;
+    }
+    while kept != 0 {
+        into.push(from[kept.trailing_zeros() as usize]);
+        kept &= kept - 1;
+    }
+}
+
 /// For each die of `pool`, whether one of `others` is matched with it.
 ///
 /// Of several like dice the lowest in the order of [`Die`] go first, and then the earliest, so
@@ -362,4 +404,37 @@ pub fn matched(pool: &[Die], others: &[Die], dice: &CustomDice) -> Vec<bool> {
         }
     }
     is_matched
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::SeededDice;
+
+    #[test]
+    fn counting_keeps_the_dice_that_sorting_does() {
+        let dice = CustomDice::default();
+        let mut ops = PoolOps {
+            dice: &dice,
+            sorted: &mut Vec::new(),
+            site: Site::default(),
+        };
+        let mut random = SeededDice::new(1);
+        for _ in 0..2_000 {
+            let sides = [2, 6, limits::SIDES as u32][random.below(3) as usize];
+            let size = 1 + random.below(FEW_DICE as u32);
+            let pool: Vec<Die> = (0..size)
+                .map(|_| dice.die(DieKind::Sides(sides), random.below(sides)))
+                .collect();
+            let (how_many, end) = (
+                1 + random.below(size) as usize,
+                End::new(random.below(2) == 0),
+            );
+
+            let (mut counted, mut sorted) = (Vec::new(), Vec::new());
+            keep_by_counting(&pool, how_many, end, &mut counted);
+            ops.keep_by_sorting(&pool, how_many, end, &mut sorted);
+            assert_eq!(counted, sorted);
+        }
+    }
 }

@@ -2,7 +2,7 @@
 //! check each of its answers against the general one.
 
 use super::fault::Cell;
-use crate::base::number::Number;
+use crate::base::number::{Number, Rounding};
 use crate::plan::{Binary, Expr, Unary};
 
 fn of_cell(cell: &Cell) -> Option<i64> {
@@ -29,6 +29,7 @@ fn branch(expr: &Expr, cells: &[Cell]) -> Option<i64> {
         Expr::Unary(Unary::Not, inner, _) => Some((whole(inner, cells)? == 0).into()),
         Expr::Unary(Unary::Negate, inner, _) => whole(inner, cells)?.checked_neg(),
         Expr::Unary(Unary::Abs, inner, _) => whole(inner, cells)?.checked_abs(),
+        Expr::Unary(Unary::Round(rounding), inner, _) => rounded(*rounding, inner, cells),
         Expr::And(parts) => {
             let [left, right] = &**parts;
             if holds(left, cells)? {
@@ -70,6 +71,22 @@ fn branch(expr: &Expr, cells: &[Cell]) -> Option<i64> {
             None
         }
         _ => None,
+    }
+}
+
+/// Most fractions are a whole number over another, and are rounded at once.
+fn rounded(rounding: Rounding, inner: &Expr, cells: &[Cell]) -> Option<i64> {
+    let Expr::Binary(Binary::Divide, parts, _) = inner else {
+        return whole(inner, cells);
+    };
+    let [left, right] = &**parts;
+    let dividend = whole(left, cells)?;
+    let divisor = whole(right, cells).filter(|&divisor| divisor > 0)?;
+    match rounding {
+        Rounding::Down => Some(dividend.div_euclid(divisor)),
+        Rounding::Up => Some(dividend.div_euclid(divisor) + i64::from(dividend % divisor != 0)),
+        Rounding::TowardZero => Some(dividend / divisor),
+        Rounding::Nearest => None,
     }
 }
 

@@ -71,6 +71,7 @@ pub fn carry(
             .filter(|pool| read_later.contains(pool))
             .collect();
         still_live.sort_unstable();
+        still_live.dedup();
         carried = Carrier {
             engine,
             context,

@@ -1,301 +1,257 @@
-//! Dice that are rolled again only if they are among the lowest few, or among those kept.
-//!
-//! Such a word cannot treat each die alone. But once it is known how many dice of the throw show
-//! one of its faces, it is known how many are rolled again. So each number is a case of its own,
-//! made of plain throws that the quick methods can take.
+//! Divides the cases of a mixture by how their members fall.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use dashu_base::Gcd;
+use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
+use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Member, Node, Rethrow, Source};
-use super::spread::{Spread, binomials};
-use crate::odds::budget::Worked;
+use super::graph::{Member, Source};
+use super::mixture::{Cases, Lot, Mixture, add_lot};
+use super::spread::{Placed, Spread, least_bits};
+use crate::odds::budget::{Budget, Worked};
 use crate::odds::cost::{self, words};
-use crate::odds::engine::{Context, Engine};
-use crate::odds::table::{Table, Tally, common_denominator};
-use crate::plan::{Again, Die, DieKind, Expr, Pairing, PoolSlot, Times, View};
-use crate::play::{self, Pool};
+use crate::odds::weights::Weights;
+use crate::plan::{CustomDice, PoolSlot};
 
-/// With more dice or sides than these, the cases would be more work than they save.
-const MOST_DICE: usize = 200;
-const MOST_SIDES: u32 = 1_000;
-
-/// A throw of like dice, and a word that rolls some of them again.
-struct Cases<'g> {
-    /// The places of the two among the graph's nodes.
-    source_at: usize,
-    rethrow_at: usize,
-    rethrow: Rethrow<'g>,
-    thrown: PoolSlot,
-    kind: DieKind,
-    count: usize,
-    /// The faces that are rolled again, and the others.
-    earning: Vec<Die>,
-    others: Vec<Die>,
-    /// The places, from the lowest die up, of those that reach the word.
-    kept: Range<usize>,
-    /// Pools for the parts of a case.
-    spare: [PoolSlot; 7],
+/// The next mixture, as it is built. Members that fall alike are one kind, whatever they came from.
+pub struct Builder {
+    /// Only dice in these pools are still read.
+    pools: Vec<PoolSlot>,
+    kinds: Vec<Rc<Spread>>,
+    numbers: FxHashMap<Rc<Spread>, usize>,
+    bytes: cost::Bytes,
+    throws: Weights<Vec<Lot>>,
+    denominator: UBig,
+    /// The bit length below which a case is dropped.
+    least_bits: usize,
+    is_cut_short: bool,
 }
 
-/// `None` if no word is of this kind.
-pub fn by_cases(
-    graph: &Graph,
-    engine: &mut Engine,
-    context: &mut Context,
-) -> Worked<Option<Table>> {
-    let pools = context.frame.pools.len();
-    let Some(cases) = (0..graph.nodes.len()).find_map(|at| Cases::at(at, graph, context)) else {
-        return Ok(None);
-    };
-
-    context
-        .frame
-        .pools
-        .resize(pools + cases.spare.len(), Pool::default());
-    let table = cases.table(graph, engine, context);
-    context.frame.pools.truncate(pools);
-    table.map(Some)
+/// Some of the ways that a member can fall, as a member of its own.
+pub struct Part<K> {
+    /// What those ways have in common.
+    pub key: K,
+    /// `None` if they leave no die that is still read.
+    pub kind: Option<usize>,
+    pub weight: UBig,
 }
 
-impl<'g> Cases<'g> {
-    fn at(rethrow_at: usize, graph: &Graph<'g>, context: &Context) -> Option<Self> {
-        let Node::Again(rethrow) = graph.nodes[rethrow_at] else {
-            return None;
-        };
-        let (source_at, source, kept) = origin(rethrow.from, graph, context)?;
-        let Member::Die(kind @ DieKind::Sides(..=MOST_SIDES)) = source.member else {
-            return None;
-        };
-        let takes_each_die = rethrow.times != Times::Few && kept.len() == source.count;
-        if takes_each_die || rethrow.way == Again::Compound || source.count > MOST_DICE {
-            return None;
-        }
+/// A case whose members are being dealt out among their parts.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Dealt<K> {
+    pub lots: Vec<Lot>,
+    /// The keys of those parts, added up.
+    pub key: K,
+}
 
-        let (mut earning, mut others) = (Vec::new(), Vec::new());
-        for face in context.plan.dice.every_face(kind) {
-            if play::shows(
-                face,
-                rethrow.faces,
-                &context.frame.cells,
-                &context.plan.dice,
-            )
-            .ok()?
-            {
-                earning.push(face);
-            } else {
-                others.push(face);
-            }
-        }
+/// The ways of each kind of member, and the cases with a weight for each way.
+pub struct Listed {
+    pub spreads: Vec<Rc<Spread>>,
+    pub cases: Cases,
+    pub is_cut_short: bool,
+}
 
-        // Which of them are kept is known only if they all lie at one end.
-        let is_at_an_end = earning.last()? < others.first()? || others.last()? < earning.first()?;
-        let first_spare = context.frame.pools.len();
-        (is_at_an_end || kept.len() == source.count).then(|| Self {
-            source_at,
-            rethrow_at,
-            rethrow,
-            thrown: source.pools[0],
-            kind,
-            count: source.count,
-            earning,
-            others,
-            kept,
-            spare: std::array::from_fn(|at| PoolSlot::new(first_spare + at)),
+impl Mixture {
+    pub fn listed(&self, dice: &CustomDice, budget: &mut Budget) -> Worked<Listed> {
+        let mut spreads = Vec::new();
+        for source in &self.sources {
+            spreads.push(Spread::of_one(source, dice, budget)?);
+        }
+        let ways = |lot: Lot, budget: &mut Budget| {
+            let denominator = &spreads[lot.kind].denominator;
+            budget.spend(cost::start_family(lot.count, words(denominator)))?;
+            Ok(denominator.pow(lot.count))
+        };
+        let cases = self.cases.per_way(ways, budget)?;
+        let is_cut_short = self.is_cut_short || spreads.iter().any(|spread| spread.is_cut_short());
+        Ok(Listed {
+            spreads,
+            cases,
+            is_cut_short,
         })
     }
+}
 
-    fn table(&self, graph: &Graph, engine: &mut Engine, context: &mut Context) -> Worked<Table> {
-        let mut tables = Vec::new();
-        let mut bytes = 0;
-        for earning in 0..=self.count {
-            let table = self.one_case(earning, graph, engine, context)?;
-            bytes += table.bytes();
-            engine.budget.hold(bytes)?;
-            tables.push(table);
-        }
-
-        // A case's chance shares a factor with its own denominator: the ways that its dice can fall.
-        let mut ways = binomials(self.count);
-        let mut rests = Vec::new();
-        for (earning, table) in tables.iter().enumerate() {
-            let faces = UBig::from(self.earning.len()).pow(earning)
-                * UBig::from(self.others.len()).pow(self.count - earning);
-            let shared = (&faces).gcd(&table.denominator);
-            ways[earning] *= faces / &shared;
-            rests.push(&table.denominator / shared);
-        }
-        let common = common_denominator(rests.iter());
-        let throws = UBig::from(self.earning.len() + self.others.len()).pow(self.count);
-
-        let mut tally = Tally::new(graph.outputs.len(), throws * &common);
-        for ((table, rest), ways) in tables.iter().zip(&rests).zip(ways) {
-            let scale = ways * (&common / rest);
-            engine.budget.spend(cost::pass_loop(
-                table.len() as u64,
-                words(&table.denominator),
-                words(&scale),
-            ))?;
-            for (row, weight) in table.rows() {
-                *tally.weight_of(row) += weight * &scale;
-            }
-        }
-        Ok(tally.finish())
-    }
-
-    /// The odds when this many dice of the throw show a face that is rolled again.
-    fn one_case(
-        &self,
-        earning: usize,
-        graph: &Graph,
-        engine: &mut Engine,
-        context: &mut Context,
-    ) -> Worked<Table> {
-        let [earned, other, fresh, extra, showing, replaced, staying] = self.spare;
-        let Rethrow {
-            pool,
-            from,
-            site,
-            faces,
-            ..
-        } = self.rethrow;
-        let again = self.kept_among(earning).min(self.rethrow.most);
-
-        let pair = |from, other, pairing| View::Pair {
-            from,
-            other,
-            pairing,
-        };
-        let lowest = |from, keep| View::Select {
-            from,
-            keep,
-            highest: false,
-            count: Expr::whole(again as i64),
-        };
-        let views = match self.rethrow.way {
-            Again::Explode => vec![(pool, pair(from, extra, Pairing::Joined))],
-            _ if self.kept.len() == self.count => vec![
-                (showing, lowest(earned, false)),
-                (staying, pair(other, showing, Pairing::Joined)),
-                (pool, pair(staying, extra, Pairing::Joined)),
-            ],
-            _ => vec![
-                (
-                    showing,
-                    View::Showing {
-                        from,
-                        faces: faces.to_vec(),
-                    },
-                ),
-                (replaced, lowest(showing, true)),
-                (staying, pair(from, replaced, Pairing::Without)),
-                (pool, pair(staying, extra, Pairing::Joined)),
-            ],
-        };
-        let whole_throw = pair(earned, other, Pairing::Joined);
-
-        let mut nodes = Vec::new();
-        for (at, node) in graph.nodes.iter().enumerate() {
-            if at == self.source_at {
-                nodes.push(of_faces(earned, earning, &self.earning));
-                nodes.push(of_faces(other, self.count - earning, &self.others));
-                nodes.push(Node::View(self.thrown, &whole_throw, site));
-            } else if at == self.rethrow_at {
-                nodes.push(source(fresh, again, Member::Die(self.kind)));
-                nodes.push(match self.rethrow.times {
-                    Times::Repeatedly => Node::Again(Rethrow {
-                        pool: extra,
-                        from: fresh,
-                        ..self.rethrow
-                    }),
-                    Times::Once | Times::Few => Node::Copy(extra, fresh),
-                });
-                nodes.extend(
-                    views
-                        .iter()
-                        .map(|(pool, view)| Node::View(*pool, view, site)),
-                );
+impl Builder {
+    pub fn new(
+        pools: &[PoolSlot],
+        denominator: &UBig,
+        is_cut_short: bool,
+        budget: &Budget,
+    ) -> Self {
+        Self {
+            pools: pools.to_vec(),
+            kinds: Vec::new(),
+            numbers: FxHashMap::default(),
+            bytes: 0,
+            throws: Weights::new(),
+            denominator: denominator.clone(),
+            least_bits: if is_cut_short {
+                least_bits(denominator, budget)
             } else {
-                nodes.push(node.clone());
+                0
+            },
+            is_cut_short,
+        }
+    }
+
+    /// The kind of member that falls in these ways. `None` if it certainly leaves no die.
+    pub fn kind(&mut self, spread: Spread, budget: &mut Budget) -> Worked<Option<usize>> {
+        budget.spend(cost::name_member(
+            spread.ways.len(),
+            words(&spread.denominator),
+        ))?;
+        let mut ways: BTreeMap<Placed, UBig> = BTreeMap::new();
+        for (mut placed, weight) in spread.ways {
+            placed.retain(|(pool, _)| self.pools.contains(pool));
+            placed.sort_unstable();
+            *ways.entry(placed).or_default() += weight;
+        }
+        if ways.get(&Placed::new()) == Some(&spread.denominator) {
+            return Ok(None);
+        }
+
+        let mut shared = spread.denominator.clone();
+        for weight in ways.values() {
+            shared = shared.gcd(weight);
+        }
+        let ways = ways.into_iter();
+        let spread = Rc::new(Spread {
+            ways: ways
+                .map(|(placed, weight)| (placed, weight / &shared))
+                .collect(),
+            denominator: spread.denominator / &shared,
+        });
+
+        let unused = self.kinds.len();
+        let number = *self.numbers.entry(spread.clone()).or_insert(unused);
+        if number == unused {
+            self.bytes += spread.bytes();
+            budget.hold(self.bytes)?;
+            self.kinds.push(spread);
+        }
+        Ok(Some(number))
+    }
+
+    /// Sorts a member's ways into parts. `sort` gives a way's key and what becomes of its dice, or
+    /// `None` to leave it out.
+    pub fn parts<K: Ord>(
+        &mut self,
+        spread: &Spread,
+        sort: impl Fn(&Placed) -> Option<(K, Placed)>,
+        budget: &mut Budget,
+    ) -> Worked<Vec<Part<K>>> {
+        budget.spend(cost::list_faces(spread.ways.len() as u32))?;
+        let mut sorted: BTreeMap<K, Vec<(Placed, UBig)>> = BTreeMap::new();
+        for (placed, weight) in &spread.ways {
+            if let Some((key, placed)) = sort(placed) {
+                sorted
+                    .entry(key)
+                    .or_default()
+                    .push((placed, weight.clone()));
             }
         }
 
-        engine.budget.spend(cost::cluster(nodes.len()))?;
-        engine.solve(
-            &Graph {
-                nodes,
-                outputs: graph.outputs,
-            },
-            context,
-        )
-    }
-
-    /// How many of so many earning dice are kept.
-    fn kept_among(&self, earning: usize) -> usize {
-        let places = if self.earning[0] < self.others[0] {
-            0..earning
-        } else {
-            self.count - earning..self.count
-        };
-        places.filter(|place| self.kept.contains(place)).count()
-    }
-}
-
-/// The throw that a pool comes from by keeping and dropping alone, its place among the nodes, and
-/// the places of the dice that are left.
-fn origin<'a>(
-    pool: PoolSlot,
-    graph: &'a Graph,
-    context: &Context,
-) -> Option<(usize, &'a Source, Range<usize>)> {
-    let at = graph
-        .nodes
-        .iter()
-        .position(|node| node.writes() == [pool])?;
-    match &graph.nodes[at] {
-        Node::Source(source) => Some((at, source, 0..source.count)),
-        Node::Copy(_, from) => origin(*from, graph, context),
-        Node::View(
-            _,
-            View::Select {
-                from,
-                keep,
-                highest,
-                count,
-            },
-            site,
-        ) => {
-            let (at, source, Range { start, end }) = origin(*from, graph, context)?;
-            let count = play::count(count, &context.frame.cells, *site)
-                .ok()?
-                .min(end - start);
-            let kept = match (keep, highest) {
-                (true, true) => end - count..end,
-                (true, false) => start..start + count,
-                (false, true) => start..end - count,
-                (false, false) => start + count..end,
-            };
-            Some((at, source, kept))
+        let mut parts = Vec::new();
+        for (key, ways) in sorted {
+            let weight: UBig = ways.iter().map(|(_, weight)| weight).sum();
+            let denominator = weight.clone();
+            let kind = self.kind(Spread { ways, denominator }, budget)?;
+            parts.push(Part { key, kind, weight });
         }
-        _ => None,
+        Ok(parts)
+    }
+
+    pub fn add(&mut self, lots: Vec<Lot>, weight: UBig, budget: &Budget) -> Worked<()> {
+        if weight.bit_len() < self.least_bits {
+            return Ok(());
+        }
+        let cases = cost::cases_bytes(self.throws.len(), lots.len(), words(&self.denominator));
+        *self.throws.of(lots) += weight;
+        budget.hold(self.bytes + cases)
+    }
+
+    /// Numbers the kinds afresh, since some are in no case.
+    pub fn finish(self) -> Mixture {
+        let mut throws = self.throws.finish();
+        let mut most = vec![0; self.kinds.len()];
+        for lot in throws.iter().flat_map(|(lots, _)| lots) {
+            most[lot.kind] = lot.count.max(most[lot.kind]);
+        }
+
+        let mut numbers = Vec::new();
+        let mut sources = Vec::new();
+        for (spread, count) in self.kinds.into_iter().zip(most) {
+            numbers.push(sources.len());
+            if count > 0 {
+                sources.push(Source {
+                    count,
+                    pools: spread.pools(),
+                    member: Member::Listed(spread),
+                });
+            }
+        }
+        for lot in throws.iter_mut().flat_map(|(lots, _)| lots) {
+            lot.kind = numbers[lot.kind];
+        }
+
+        Mixture {
+            sources,
+            cases: Cases {
+                throws,
+                denominator: self.denominator,
+            },
+            is_cut_short: self.is_cut_short,
+        }
     }
 }
 
-fn of_faces(pool: PoolSlot, count: usize, faces: &[Die]) -> Node<'static> {
-    let spread = Spread::of_faces(pool, faces.iter().copied(), faces.len() as u32);
-    source(pool, count, Member::Listed(Rc::new(spread)))
-}
-
-fn source(pool: PoolSlot, count: usize, member: Member) -> Node<'static> {
-    match count {
-        0 => super::graph::empty(pool),
-        _ => Node::Source(Source {
-            count,
-            pools: vec![pool],
-            member,
-        }),
+/// Every way to deal the members of one case out among their parts, which are listed by kind.
+/// `add` adds so many of a part's key to a total, or says that this is too many.
+pub fn deal<K: Clone + Default + Eq + std::hash::Hash>(
+    (lots, weight): &(Vec<Lot>, UBig),
+    parts: &[Vec<Part<K>>],
+    add: impl Fn(&K, &K, usize) -> Option<K>,
+    budget: &mut Budget,
+) -> Worked<Vec<(Dealt<K>, UBig)>> {
+    if lots.iter().any(|lot| parts[lot.kind].is_empty()) {
+        return Ok(Vec::new());
     }
+
+    // Each deal so far, with how many members of the present lot it has dealt.
+    let mut deals = vec![((Dealt::default(), 0), weight.clone())];
+    for lot in lots {
+        let parts = &parts[lot.kind];
+        for (at, part) in parts.iter().enumerate() {
+            let is_last = at + 1 == parts.len();
+            let mut next = Weights::new();
+            for ((dealt, done), mut weight) in deals {
+                let left = lot.count - done;
+                let fewest = if is_last { left } else { 0 };
+                weight *= part.weight.pow(fewest);
+
+                for count in fewest..=left {
+                    let Some(key) = add(&dealt.key, &part.key, count) else {
+                        break;
+                    };
+                    budget.spend(cost::deal(dealt.lots.len(), words(&weight)))?;
+                    let mut lots = dealt.lots.clone();
+                    if let Some(kind) = part.kind {
+                        add_lot(&mut lots, Lot { kind, count });
+                    }
+
+                    let done = if is_last { 0 } else { done + count };
+                    *next.of((Dealt { lots, key }, done)) += &weight;
+                    weight = weight * &part.weight * (left - count) / (count + 1);
+                }
+                budget.hold(cost::cases_bytes(next.len(), lots.len(), words(&weight)))?;
+            }
+            deals = next.finish();
+        }
+    }
+
+    let deals = deals.into_iter();
+    Ok(deals.map(|((dealt, _), weight)| (dealt, weight)).collect())
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::spread::Spread;
+use super::spread::{Spread, multisets};
 use super::{Cluster, Term};
 use crate::base::limits;
 use crate::base::number::Number;
@@ -14,7 +14,8 @@ use crate::odds::program::Prepared;
 use crate::odds::table::Table;
 use crate::odds::task::{Calling, NOT_REFUSED, PoolTask, pools_of};
 use crate::plan::{
-    Again, Die, DieKind, Draw, FaceTest, Op, PoolSlot, Question, Site, Slot, Target, Times, View,
+    Again, CustomDice, Die, DieKind, Draw, FaceTest, Op, PoolSlot, Question, Site, Slot, Target,
+    Times, View,
 };
 use crate::play::{self, Cell, Fault, FaultKind, call, eval, guards_hold};
 
@@ -29,6 +30,25 @@ impl Graph<'_> {
         self.outputs
             .iter()
             .map(move |terms| output(terms, slots, answers))
+    }
+
+    pub fn has_fixed_pool(&self) -> bool {
+        self.nodes
+            .iter()
+            .any(|node| matches!(node, Node::Fixed(..)))
+    }
+
+    /// About how many ways its dice can fall, in no order. Dice that are rolled again count as many.
+    pub fn multisets(&self, dice: &CustomDice) -> f64 {
+        let of_node = |node: &Node| match node {
+            Node::Source(Source { count, member, .. }) => match member {
+                Member::Die(kind) => multisets(dice.faces(*kind) as usize, *count),
+                Member::Listed(spread) => multisets(spread.ways.len(), *count),
+            },
+            Node::Again(_) => f64::INFINITY,
+            _ => 1.0,
+        };
+        self.nodes.iter().map(of_node).product()
     }
 
     /// The same row, if it is all whole numbers.
@@ -124,6 +144,26 @@ impl Node<'_> {
 
 pub fn empty(pool: PoolSlot) -> Node<'static> {
     Node::View(pool, &View::Empty, Site::default())
+}
+
+/// The pools that these nodes read and do not make.
+pub fn inputs(nodes: &[Node]) -> Vec<PoolSlot> {
+    let made: FxHashSet<&PoolSlot> = nodes.iter().flat_map(Node::writes).collect();
+    let mut inputs: Vec<PoolSlot> = nodes.iter().flat_map(Node::reads).collect();
+    inputs.retain(|pool| !made.contains(pool));
+    inputs.sort_unstable();
+    inputs.dedup();
+    inputs
+}
+
+/// One member of a source, which fills or empties each of `pools`.
+pub fn one_member(source: &Source, pools: &[PoolSlot]) -> Node<'static> {
+    let others = pools.iter().filter(|pool| !source.pools.contains(pool));
+    Node::Source(Source {
+        count: 1,
+        pools: source.pools.iter().chain(others).copied().collect(),
+        member: source.member.clone(),
+    })
 }
 
 impl Engine {

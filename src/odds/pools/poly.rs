@@ -1,358 +1,368 @@
-//! Distributions over one whole number, as polynomials. Several numbers are packed into one.
+//! Distributions over one whole number, as polynomials.
+//!
+//! Most of the engine's time goes on adding up products of weights. So a polynomial keeps the
+//! digits of all its weights in one list, and sums are made in place, with no allocation for a term.
 
-use dashu_base::{BitTest, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_base::BitTest;
+use dashu_int::{DoubleWord, UBig, Word};
 use rustc_hash::FxHashMap;
 
-use crate::base::number::Number;
-use crate::odds::budget::{Budget, Resource, Worked};
-use crate::odds::cost::{self, Words, words};
-use crate::odds::table::Table;
+use crate::odds::budget::{Budget, Worked};
+use crate::odds::cost::{self, Words};
 
-/// Each number with its weight, in ascending order.
-pub type Poly = Vec<(i64, UBig)>;
-
-/// A polynomial with `shift` added to each number, and each weight multiplied by `scale`.
-pub struct Scaled<'a> {
-    pub poly: &'a Poly,
-    pub shift: i64,
-    pub scale: &'a UBig,
-}
-
-/// The least and the most that a column can be.
-#[derive(Clone, Copy, Default)]
-pub struct Bounds {
-    pub low: i128,
-    pub high: i128,
-}
-
-/// Packs a row of numbers into one, like digits, so that adding rows is adding numbers.
-pub struct Packing {
-    columns: Vec<Column>,
-}
-
-struct Column {
-    least: i64,
-    /// How many values it has.
-    values: i64,
-}
-
-/// Packed numbers are added and subtracted, so this many times their range must fit in an `i64`.
-const HEADROOM: i64 = 8;
-
-impl Packing {
-    /// `None` if the columns are too wide to share one number.
-    pub fn new(bounds: &[Bounds]) -> Option<Self> {
-        let mut columns = Vec::new();
-        let mut range = HEADROOM;
-        for &Bounds { low, high } in bounds {
-            let least = i64::try_from(low).ok()?;
-            let values = i64::try_from(high.checked_sub(low)?).ok()?.checked_add(1)?;
-            range = range.checked_mul(values)?;
-            columns.push(Column { least, values });
-        }
-        Some(Self { columns })
-    }
-
-    pub fn pack(&self, row: &[i64]) -> i64 {
-        let mut packed = 0;
-        for (value, column) in row.iter().zip(&self.columns).rev() {
-            packed = packed * column.values + value;
-        }
-        packed
-    }
-
-    pub fn unpack(&self, poly: Poly, denominator: UBig) -> Table {
-        let least_row: Vec<i64> = self.columns.iter().map(|column| column.least).collect();
-        let least = self.pack(&least_row);
-
-        let width = self.columns.len();
-        let mut cells = Vec::with_capacity(poly.len() * width);
-        let mut weights = Vec::with_capacity(poly.len());
-        for (packed, weight) in poly {
-            let mut rest = packed - least;
-            for column in &self.columns {
-                cells.push(Ok(Number::whole(column.least + rest % column.values)));
-                rest /= column.values;
-            }
-            weights.push(weight);
-        }
-        Table {
-            width,
-            cells,
-            weights,
-            denominator,
-        }
-    }
-}
-
-pub fn one() -> Poly {
-    vec![(0, UBig::ONE)]
-}
-
-/// The bit length of the heaviest weight.
-pub fn bits(poly: &Poly) -> usize {
-    poly.iter()
-        .map(|(_, weight)| weight.bit_len())
-        .max()
-        .unwrap_or(0)
-}
-
-/// The lowest and the highest number.
-#[inline]
-pub fn ends(poly: &Poly) -> Option<(i64, i64)> {
-    let (low, _) = poly.first()?;
-    let (high, _) = poly.last()?;
-    Some((*low, *high))
-}
-
-/// The parts that add up to the product of two polynomials.
-pub fn product_parts<'a>(poly: &'a Poly, other: &'a Poly) -> Vec<Scaled<'a>> {
-    other
-        .iter()
-        .map(|(shift, scale)| Scaled {
-            poly,
-            shift: *shift,
-            scale,
-        })
-        .collect()
-}
-
+const WORD_BITS: usize = Word::BITS as usize;
 /// A sum is made in an array if that has at most this many places for each term.
 const MOST_PLACES_PER_TERM: u64 = 4;
 
-/// The sum of polynomials, each moved along and scaled.
-pub fn mix(parts: &[Scaled], budget: &mut Budget) -> Worked<Poly> {
-    if let Some(number) = only_number(parts) {
-        let (_, weight) = &parts[0].poly[0];
-        budget.spend(cost::products(
-            parts.len(),
-            words(weight),
-            words(parts[0].scale),
-        ))?;
-        let weights = parts
-            .iter()
-            .flat_map(Scaled::terms)
-            .map(|(_, weight)| weight);
-        return Ok(vec![(number, weights.sum())]);
+/// Some numbers in ascending order, each with a weight above nought.
+#[derive(Clone, Default)]
+pub struct Poly {
+    numbers: Vec<i64>,
+    /// `width` words for each weight, the least significant first.
+    digits: Vec<Word>,
+    width: usize,
+    /// The bit length of the heaviest weight.
+    bits: usize,
+}
+
+/// A polynomial with `shift` added to each number, and each weight multiplied by `scale`.
+#[derive(Clone, Copy)]
+pub struct Scaled<'a> {
+    poly: &'a Poly,
+    shift: i64,
+    scale: &'a [Word],
+}
+
+impl Poly {
+    pub fn one() -> Self {
+        Self::single(0, UBig::ONE)
     }
 
+    pub fn single(number: i64, weight: UBig) -> Self {
+        Self::of_terms(vec![(number, weight)])
+    }
+
+    /// No two terms may have one number.
+    pub fn of_terms(mut terms: Vec<(i64, UBig)>) -> Self {
+        terms.retain(|(_, weight)| !weight.is_zero());
+        terms.sort_unstable_by_key(|&(number, _)| number);
+        let bits = terms.iter().map(|(_, weight)| weight.bit_len()).max();
+
+        let mut poly = Self::with_room(terms.len(), bits.unwrap_or(0));
+        for (number, weight) in &terms {
+            poly.push(*number, weight.as_words());
+        }
+        poly
+    }
+
+    fn with_room(terms: usize, bits: usize) -> Self {
+        let width = bits.div_ceil(WORD_BITS);
+        Self {
+            numbers: Vec::with_capacity(terms),
+            digits: Vec::with_capacity(terms * width),
+            width,
+            bits,
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, number: i64, weight: &[Word]) {
+        self.numbers.push(number);
+        self.digits.extend_from_slice(weight);
+        self.digits.resize(self.numbers.len() * self.width, 0);
+    }
+
+    pub fn len(&self) -> usize {
+        self.numbers.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.numbers.is_empty()
+    }
+
+    pub fn bits(&self) -> usize {
+        self.bits
+    }
+
+    pub fn size(&self) -> Words {
+        cost::words_of_bits(self.bits)
+    }
+
+    /// The lowest and the highest number.
+    #[inline]
+    pub fn ends(&self) -> Option<(i64, i64)> {
+        Some((*self.numbers.first()?, *self.numbers.last()?))
+    }
+
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = (i64, &[Word])> + Clone {
+        let weights = self.digits.chunks_exact(self.width.max(1));
+        self.numbers.iter().copied().zip(weights.map(significant))
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (i64, UBig)> {
+        self.entries()
+            .map(|(number, weight)| (number, UBig::from_words(weight)))
+    }
+
+    /// Without the terms whose weights have fewer bits than this.
+    pub fn at_least(&self, bits: usize) -> Self {
+        let mut heavy = Self::with_room(self.len(), self.bits);
+        for (number, weight) in self.entries() {
+            if bit_length(weight) >= bits {
+                heavy.push(number, weight);
+            }
+        }
+        heavy
+    }
+
+    pub fn as_it_is(&self) -> Scaled<'_> {
+        self.shifted(0)
+    }
+
+    pub fn shifted(&self, shift: i64) -> Scaled<'_> {
+        Scaled {
+            poly: self,
+            shift,
+            scale: &[1],
+        }
+    }
+
+    #[inline]
+    pub fn scaled<'a>(&'a self, shift: i64, scale: &'a UBig) -> Scaled<'a> {
+        Scaled {
+            poly: self,
+            shift,
+            scale: scale.as_words(),
+        }
+    }
+
+    /// The parts that add up to the product of two polynomials.
+    pub fn product_parts<'a>(&'a self, other: &'a Self) -> Vec<Scaled<'a>> {
+        let (poly, shorter) = if self.len() < other.len() {
+            (other, self)
+        } else {
+            (self, other)
+        };
+        let parts = shorter.entries();
+        parts
+            .map(|(shift, scale)| Scaled { poly, shift, scale })
+            .collect()
+    }
+
+    pub fn times(&self, other: &Self, budget: &mut Budget) -> Worked<Self> {
+        mix(&self.product_parts(other), budget)
+    }
+}
+
+/// The sum of polynomials, each moved along and scaled.
+pub fn mix(parts: &[Scaled], budget: &mut Budget) -> Worked<Poly> {
     let mut low = i64::MAX;
     let mut high = i64::MIN;
     let mut terms = 0;
-    let mut size = 0;
+    let mut bits = 0;
+    let mut steps = 0_u64;
     for &Scaled { poly, shift, scale } in parts {
-        let Some((first, last)) = ends(poly) else {
+        let Some((first, last)) = poly.ends() else {
             continue;
         };
         low = low.min(first + shift);
         high = high.max(last + shift);
         terms += poly.len() as u64;
 
-        let (_, typical) = &poly[poly.len() / 2];
-        size = size.max(words(typical) + words(scale));
-        budget.spend(cost::products(poly.len() + 1, words(typical), words(scale)))?;
+        let scale_bits = bit_length(scale);
+        bits = bits.max(poly.bits + scale_bits);
+        let products = cost::mixed_terms(poly.len(), poly.size(), cost::words_of_bits(scale_bits));
+        steps = steps.saturating_add(products);
+    }
+    if terms == 0 {
+        return Ok(Poly::default());
     }
 
-    let span = high.saturating_sub(low).max(0) as u64 + 1;
-    budget.hold(cost::polynomial_bytes(span.min(terms), size))?;
+    // Each part adds at most one product to a number.
+    let bits = bits + parts.len().next_power_of_two().ilog2() as usize;
+    let width = bits.div_ceil(WORD_BITS);
+    let size = cost::words_of_bits(bits);
+    let span = high.abs_diff(low) + 1;
+    budget.spend(steps)?;
     if span <= MOST_PLACES_PER_TERM * terms {
-        return Ok(mix_dense(parts, low, high));
+        budget.hold(cost::mixed_bytes(span, size))?;
+        return Ok(mix_dense(parts, low, span as usize, width));
     }
     budget.spend(cost::scattered_terms(terms))?;
-    Ok(mix_sparse(parts))
+    mix_sparse(parts, width, size, budget)
 }
 
-impl Scaled<'_> {
-    #[inline]
-    fn terms(&self) -> impl Iterator<Item = (i64, UBig)> {
-        self.poly
-            .iter()
-            .map(|(number, weight)| (number + self.shift, weight * self.scale))
-    }
-}
-
-/// Often every part is a single weight, and all for one number.
-fn only_number(parts: &[Scaled]) -> Option<i64> {
-    let number_of = |part: &Scaled| match part.poly[..] {
-        [(number, _)] => Some(number + part.shift),
-        _ => None,
-    };
-    let number = number_of(parts.first()?)?;
-    parts
-        .iter()
-        .all(|part| number_of(part) == Some(number))
-        .then_some(number)
-}
-
-fn mix_dense(parts: &[Scaled], low: i64, high: i64) -> Poly {
-    let mut sum: Poly = (low..=high).map(|number| (number, UBig::ZERO)).collect();
-    for part in parts {
-        for (number, weight) in part.terms() {
-            let (_, total) = &mut sum[(number - low) as usize];
-            *total += weight;
-        }
-    }
-    sum.retain(|(_, weight)| !weight.is_zero());
-    sum
-}
-
-fn mix_sparse(parts: &[Scaled]) -> Poly {
-    let mut totals: FxHashMap<i64, UBig> = FxHashMap::default();
-    for part in parts {
-        for (number, weight) in part.terms() {
-            *totals.entry(number).or_default() += weight;
-        }
-    }
-    let mut sum: Poly = totals.into_iter().collect();
-    sum.sort_unstable_by_key(|&(number, _)| number);
-    sum
-}
-
-pub fn times(first: &Poly, second: &Poly, budget: &mut Budget) -> Worked<Poly> {
-    if first.len() < second.len() {
-        mix(&product_parts(second, first), budget)
-    } else {
-        mix(&product_parts(first, second), budget)
-    }
-}
-
-/// The sum of `count` like dice. Once all but `spare` of the weight is found, the rest is left out.
-pub fn power(poly: &Poly, count: usize, spare: &UBig, budget: &mut Budget) -> Worked<Poly> {
-    let (low, high) = match ends(poly) {
-        _ if count == 0 => return Ok(one()),
-        Some(ends) if count > 1 => ends,
-        _ => return Ok(poly.clone()),
-    };
-
-    // A die of 10, 20 and 40 is one of 0, 1 and 3, stretched by a stride of 10 and moved along.
-    let stride = poly
-        .iter()
-        .map(|(number, _)| number - low)
-        .fold(0, gcd)
-        .max(1);
-    let offset_of = |number: i64| ((number - low) / stride) as u64;
-    let span = offset_of(high).saturating_mul(count as u64);
-    if span as f64 > multisets(poly.len(), count) * count as f64 {
-        // Most of the span cannot be rolled, and a recurrence would visit all of it.
-        return (1..count).try_fold(poly.clone(), |sum, _| times(&sum, poly, budget));
-    }
-
-    let size = cost::words_in_power(bits(poly) + poly.len().ilog2() as usize, count);
-    let (_, lowest) = &poly[0];
-    let has_no_gaps = poly.len() as u64 == offset_of(high) + 1;
-    let weights = if has_no_gaps && poly.iter().all(|(_, weight)| weight == lowest) {
-        budget.hold(cost::polynomial_bytes(span, size))?;
-        budget.spend(cost::even_power(span, size))?;
-        let span = usize::try_from(span).map_err(|_| budget.refusal(Resource::Memory, u64::MAX))?;
-        even_power(poly.len(), count, span, lowest.pow(count))
-    } else {
-        let terms: Vec<_> = poly
-            .iter()
-            .map(|(number, weight)| (offset_of(*number), weight))
-            .collect();
-        any_power(&terms, count, span, spare, size, budget)?
-    };
-
-    let numbers = (0..).map(|offset| low * count as i64 + offset * stride);
-    let terms = weights
-        .into_iter()
-        .zip(numbers)
-        .map(|(weight, number)| (number, weight));
-    Ok(terms.filter(|(_, weight)| !weight.is_zero()).collect())
-}
-
-/// About how many ways `count` dice can fall, in no order. More faces than 64 count as 64.
-fn multisets(faces: usize, count: usize) -> f64 {
-    (1..faces.min(64)).fold(1.0, |total, at| total * (count + at) as f64 / at as f64)
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
-/// `n` dice of `f` equally likely faces. Differentiating `((1 - x^f) / (1 - x))^n` gives each
-/// coefficient from three earlier ones, and the second half mirrors the first.
-fn even_power(faces: usize, count: usize, span: usize, first: UBig) -> Vec<UBig> {
-    let n = count as u64;
-    let f = faces as u64;
-
-    let mut all = vec![first];
-    for at in 1..=span / 2 {
-        let k = at as u64;
-        let mut sum = &all[at - 1] * (n + k - 1);
-        if at > faces {
-            sum += &all[at - faces - 1] * (n * f + f + 1 - n - k);
-        }
-        if at >= faces {
-            sum -= &all[at - faces] * (n * f + f - k);
-        }
-        all.push(sum / k);
-    }
-    for at in span / 2 + 1..=span {
-        all.push(all[span - at].clone());
-    }
-    all
-}
-
-/// J. C. P. Miller's recurrence for the power of any polynomial, whose first term is at nought.
-fn any_power(
-    terms: &[(u64, &UBig)],
-    count: usize,
-    span: u64,
-    spare: &UBig,
-    size: Words,
-    budget: &mut Budget,
-) -> Worked<Vec<UBig>> {
-    // With weight to spare it stops early, so it is charged as it goes.
-    let may_stop = !spare.is_zero();
-    let (_, lowest) = terms[0];
-    if !may_stop {
-        budget.hold(cost::polynomial_bytes(span, size))?;
-        budget.spend(cost::any_power(span, terms.len(), size, words(lowest)))?;
-    }
-
-    let one_die: UBig = terms.iter().map(|&(_, weight)| weight).sum();
-    let mut all = vec![lowest.pow(count)];
-    let mut left = one_die.pow(count) - &all[0];
-    for k in 1..=span {
-        if left <= *spare {
-            break;
-        }
-        if may_stop {
-            budget.spend(cost::products(terms.len(), size, words(lowest)))?;
-            budget.hold(cost::polynomial_bytes(k, size))?;
-        }
-
-        let mut sum = IBig::ZERO;
-        for &(offset, weight) in terms[1..].iter().take_while(|&&(offset, _)| offset <= k) {
-            let earlier = &all[(k - offset) as usize];
-            if !earlier.is_zero() {
-                let factor = offset as i64 * (count as i64 + 1) - k as i64;
-                sum += earlier * (weight * IBig::from(factor));
+fn mix_dense(parts: &[Scaled], low: i64, span: usize, width: usize) -> Poly {
+    let mut sums = vec![0; span * width];
+    for &Scaled { poly, shift, scale } in parts {
+        for (at, &factor) in scale.iter().enumerate() {
+            let multiple = Multiple {
+                poly,
+                offset: shift - low,
+                factor,
+                at,
+            };
+            // A loop over so few words is far quicker when their number is known.
+            match poly.width {
+                0 => {}
+                1 => multiple.add_to(&mut sums, width, 1),
+                2 => multiple.add_to(&mut sums, width, 2),
+                3 => multiple.add_to(&mut sums, width, 3),
+                4 => multiple.add_to(&mut sums, width, 4),
+                own_width => multiple.add_to(&mut sums, width, own_width),
             }
         }
-
-        let next = if sum.is_zero() {
-            UBig::ZERO
-        } else {
-            sum.unsigned_abs() / (lowest * k)
-        };
-        left -= &next;
-        all.push(next);
     }
-    Ok(all)
+    gathered((low..).zip(sums.chunks_exact(width)))
 }
 
-pub fn add_into(sum: &mut Poly, more: Poly) {
-    // Two sorted runs, which a stable sort merges in one pass.
-    sum.extend(more);
-    sum.sort_by_key(|&(number, _)| number);
+/// A polynomial times one word of a scale, which is the word `at` of it.
+struct Multiple<'a> {
+    poly: &'a Poly,
+    /// From a number to its place among the sums.
+    offset: i64,
+    factor: Word,
+    at: usize,
+}
 
-    sum.dedup_by(|(number, weight), (kept_number, total)| {
-        if number == kept_number {
-            *total += std::mem::take(weight);
+impl Multiple<'_> {
+    #[inline(always)]
+    fn add_to(&self, sums: &mut [Word], width: usize, own_width: usize) {
+        let weights = self.poly.digits.chunks_exact(own_width);
+        for (&number, weight) in self.poly.numbers.iter().zip(weights) {
+            let start = (number + self.offset) as usize * width;
+            add_multiple(
+                &mut sums[start + self.at..start + width],
+                weight,
+                self.factor,
+            );
         }
-        number == kept_number
-    });
+    }
+}
+
+fn mix_sparse(parts: &[Scaled], width: usize, size: Words, budget: &Budget) -> Worked<Poly> {
+    let mut places: FxHashMap<i64, usize> = FxHashMap::default();
+    let mut sums = Vec::new();
+    for &Scaled { poly, shift, scale } in parts {
+        for (number, weight) in poly.entries() {
+            let place = *places.entry(number + shift).or_insert_with(|| {
+                sums.resize(sums.len() + width, 0);
+                sums.len() - width
+            });
+            for (at, &factor) in scale.iter().enumerate() {
+                add_multiple(&mut sums[place + at..place + width], weight, factor);
+            }
+        }
+        budget.hold(cost::polynomial_bytes(places.len() as u64, size))?;
+    }
+
+    let mut places: Vec<(i64, usize)> = places.into_iter().collect();
+    places.sort_unstable_by_key(|&(number, _)| number);
+    let terms = places.iter();
+    Ok(gathered(
+        terms.map(|&(number, place)| (number, &sums[place..][..width])),
+    ))
+}
+
+/// The terms that have any weight, in as few words as they need.
+fn gathered<'a>(terms: impl Iterator<Item = (i64, &'a [Word])> + Clone) -> Poly {
+    let mut count = 0;
+    let mut bits = 0;
+    for (_, weight) in terms.clone() {
+        let own = bit_length(significant(weight));
+        count += usize::from(own > 0);
+        bits = bits.max(own);
+    }
+
+    let mut poly = Poly::with_room(count, bits);
+    for (number, weight) in terms {
+        if weight.iter().any(|&digit| digit != 0) {
+            poly.numbers.push(number);
+            poly.digits.extend(weight[..poly.width].iter().copied());
+        }
+    }
+    poly
+}
+
+/// Adds `weight` times `factor` to `sum`, which has room for the result.
+#[inline(always)]
+fn add_multiple(sum: &mut [Word], weight: &[Word], factor: Word) {
+    let (overlap, above) = sum.split_at_mut(weight.len());
+    let mut carry = 0;
+    for (total, &digit) in overlap.iter_mut().zip(weight) {
+        let product = DoubleWord::from(digit) * DoubleWord::from(factor);
+        let wide = product + DoubleWord::from(*total) + DoubleWord::from(carry);
+        *total = wide as Word;
+        carry = (wide >> WORD_BITS) as Word;
+    }
+
+    for total in above {
+        let (added, overflows) = total.overflowing_add(carry);
+        *total = added;
+        if !overflows {
+            break;
+        }
+        carry = 1;
+    }
+}
+
+/// Without leading noughts.
+#[inline]
+fn significant(mut digits: &[Word]) -> &[Word] {
+    while let [rest @ .., 0] = digits {
+        digits = rest;
+    }
+    digits
+}
+
+/// Of a weight that has no leading noughts.
+#[inline]
+fn bit_length(digits: &[Word]) -> usize {
+    match digits.last() {
+        Some(top) => digits.len() * WORD_BITS - top.leading_zeros() as usize,
+        None => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::odds::tests::config;
+
+    /// Words that are all ones make every carry run as far as it can.
+    fn weight() -> impl Strategy<Value = UBig> {
+        let digit = prop_oneof![Just(Word::MAX), Just(0), 0..9 as Word, any::<Word>()];
+        prop::collection::vec(digit, 0..4).prop_map(|digits| UBig::from_words(&digits))
+    }
+
+    fn terms() -> impl Strategy<Value = BTreeMap<i64, UBig>> {
+        prop::collection::btree_map(
+            prop_oneof![9 => -3..4_i64, 1 => -900..900_i64],
+            weight(),
+            0..6,
+        )
+    }
+
+    proptest! {
+        #![proptest_config(config(400, 3))]
+        #[test]
+        fn a_product_in_place_equals_one_of_big_integers(first in terms(), second in terms()) {
+            let mut plain: BTreeMap<i64, UBig> = BTreeMap::new();
+            for (number, weight) in &first {
+                for (other, scale) in &second {
+                    *plain.entry(number + other).or_default() += weight * scale;
+                }
+            }
+            plain.retain(|_, weight| !weight.is_zero());
+
+            let [first, second] = [first, second].map(|terms| Poly::of_terms(terms.into_iter().collect()));
+            let product = first.times(&second, &mut Budget::new(1)).unwrap();
+            prop_assert_eq!(product.terms().collect::<Vec<_>>(), Vec::from_iter(plain));
+        }
+    }
 }

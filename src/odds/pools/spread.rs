@@ -14,6 +14,7 @@ use crate::plan::{Again, CustomDice, Die, PoolSlot, Times};
 /// Dice, each with the pool that it goes into.
 pub type Placed = Vec<(PoolSlot, Die)>;
 
+#[derive(PartialEq, Eq, Hash)]
 pub struct Spread {
     pub ways: Vec<(Placed, UBig)>,
     pub denominator: UBig,
@@ -26,6 +27,11 @@ pub fn binomials(n: usize) -> Vec<UBig> {
         row.push(&row[k] * (n - k) / (k + 1));
     }
     row
+}
+
+/// About how many ways `count` dice can fall, in no order. More faces than 64 count as 64.
+pub fn multisets(faces: usize, count: usize) -> f64 {
+    (1..faces.min(64)).fold(1.0, |total, at| total * (count + at) as f64 / at as f64)
 }
 
 /// Many weights may be dropped, so each must be this many bits lighter than what is negligible.
@@ -50,6 +56,18 @@ impl Spread {
         let dice: usize = self.ways.iter().map(|(placed, _)| placed.len()).sum();
         let typical = dice / self.ways.len().max(1);
         cost::multisets_bytes(self.ways.len() as u64, typical, words(&self.denominator))
+    }
+
+    /// The pools that any of its ways puts a die in.
+    pub fn pools(&self) -> Vec<PoolSlot> {
+        let mut pools: Vec<PoolSlot> = self.dice().map(|&(pool, _)| pool).collect();
+        pools.sort_unstable();
+        pools.dedup();
+        pools
+    }
+
+    pub fn dice(&self) -> impl Iterator<Item = &(PoolSlot, Die)> {
+        self.ways.iter().flat_map(|(placed, _)| placed)
     }
 
     pub fn is_cut_short(&self) -> bool {

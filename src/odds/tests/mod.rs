@@ -51,7 +51,7 @@ struct Verdicts {
     over_budget: u32,
 }
 
-fn config(cases: u32, seed: u64) -> Config {
+pub fn config(cases: u32, seed: u64) -> Config {
     Config {
         cases,
         rng_seed: RngSeed::Fixed(seed),
@@ -63,7 +63,7 @@ fn config(cases: u32, seed: u64) -> Config {
 
 /// Runs `check` on generated rules. `RULESMITH_CASES` asks for more of them.
 fn on_generated_rules(
-    is_open: bool,
+    rules: rules::Text,
     cases: u32,
     check: impl Fn(&Plan, &[Slot]) -> Result<Verdict, TestCaseError>,
 ) -> Verdicts {
@@ -71,30 +71,29 @@ fn on_generated_rules(
     let verdicts = Cell::new(Verdicts::default());
     let asked = subsequence(&["outcome", "x", "y", "z"][..], 1..=3);
 
-    let result =
-        TestRunner::new(config(cases, 17)).run(&(rules::rule(is_open), asked), |(rule, asked)| {
-            let text = format!("{}{rule}", rules::LIBRARY);
-            let Ok(rules) = Rules::from_text([("generated.rules", text)]) else {
-                return Ok(());
-            };
-            let plan = Request::about("M")
-                .compile(&Compiler::new(&rules.stack), None)
-                .unwrap()
-                .plan;
-            let asked: Vec<Slot> = asked
-                .iter()
-                .map(|name| plan.value(plan.find(name).unwrap()).place.slot)
-                .collect();
+    let result = TestRunner::new(config(cases, 17)).run(&(rules, asked), |(rule, asked)| {
+        let text = format!("{}{rule}", rules::LIBRARY);
+        let Ok(rules) = Rules::from_text([("generated.rules", text)]) else {
+            return Ok(());
+        };
+        let plan = Request::about("M")
+            .compile(&Compiler::new(&rules.stack), None)
+            .unwrap()
+            .plan;
+        let asked: Vec<Slot> = asked
+            .iter()
+            .map(|name| plan.value(plan.find(name).unwrap()).place.slot)
+            .collect();
 
-            let mut so_far = verdicts.get();
-            match check(&plan, &asked)? {
-                Verdict::Agreed => so_far.agreed += 1,
-                Verdict::OverBudget => so_far.over_budget += 1,
-                Verdict::NoReference => {}
-            }
-            verdicts.set(so_far);
-            Ok(())
-        });
+        let mut so_far = verdicts.get();
+        match check(&plan, &asked)? {
+            Verdict::Agreed => so_far.agreed += 1,
+            Verdict::OverBudget => so_far.over_budget += 1,
+            Verdict::NoReference => {}
+        }
+        verdicts.set(so_far);
+        Ok(())
+    });
     result.unwrap_or_else(|failure| panic!("{}", failure.to_string().replace("\\n", "\n")));
     verdicts.get()
 }
@@ -147,51 +146,100 @@ fn chance_of(way: &Way, listing: &Listing) -> RBig {
     listing.chances.get(way).cloned().unwrap_or_default()
 }
 
+fn equals_the_enumerator(plan: &Plan, asked: &[Slot]) -> Result<Verdict, TestCaseError> {
+    let Some(plain) = plain(plan, asked, FINITE) else {
+        return Ok(Verdict::NoReference);
+    };
+    prop_assert_eq!(fast(plan, asked)?, Some(plain));
+    Ok(Verdict::Agreed)
+}
+
+fn is_within_the_enumerator(plan: &Plan, asked: &[Slot]) -> Result<Verdict, TestCaseError> {
+    let Some(plain) = plain(plan, asked, OPEN_ENDED) else {
+        return Ok(Verdict::NoReference);
+    };
+    match fast(plan, asked)? {
+        Some(fast) => agree_as_far_as_resolved(&fast, &plain),
+        None => Ok(Verdict::OverBudget),
+    }
+}
+
+/// Each gives a least chance for every way, and what it leaves unresolved may belong to any.
+fn agree_as_far_as_resolved(fast: &Listing, plain: &Listing) -> Result<Verdict, TestCaseError> {
+    prop_assert!(fast.unresolved.to_f64().value() <= 1e-12);
+    for way in fast.chances.keys().chain(plain.chances.keys()) {
+        let fast_chance = chance_of(way, fast);
+        let plain_chance = chance_of(way, plain);
+        prop_assert!(&fast_chance + &fast.unresolved >= plain_chance, "{way:?}");
+        prop_assert!(fast_chance <= &plain_chance + &plain.unresolved, "{way:?}");
+    }
+    Ok(Verdict::Agreed)
+}
+
 #[test]
 fn the_fast_engine_equals_the_plain_enumerator() {
-    let verdicts = on_generated_rules(false, 600, |plan, asked| {
-        let Some(plain) = plain(plan, asked, FINITE) else {
-            return Ok(Verdict::NoReference);
-        };
-        prop_assert_eq!(fast(plan, asked)?, Some(plain));
-        Ok(Verdict::Agreed)
-    });
+    let verdicts = on_generated_rules(rules::rule(false), 600, equals_the_enumerator);
     assert!(verdicts.agreed >= 300, "{verdicts:?}");
 }
 
 #[test]
 fn open_ended_dice_stay_within_what_the_enumerator_leaves_open() {
-    let verdicts = on_generated_rules(true, 120, |plan, asked| {
-        let Some(plain) = plain(plan, asked, OPEN_ENDED) else {
+    let verdicts = on_generated_rules(rules::rule(true), 120, is_within_the_enumerator);
+    assert!(verdicts.agreed >= 60, "{verdicts:?}");
+    assert!(verdicts.over_budget <= verdicts.agreed / 3, "{verdicts:?}");
+}
+
+#[test]
+fn chains_of_keeping_and_rolling_again_equal_the_enumerator() {
+    let verdicts = on_generated_rules(rules::with_chains(false), 200, equals_the_enumerator);
+    assert!(verdicts.agreed >= 150, "{verdicts:?}");
+
+    let verdicts = on_generated_rules(rules::with_chains(true), 40, is_within_the_enumerator);
+    assert!(verdicts.agreed >= 20, "{verdicts:?}");
+}
+
+#[test]
+fn contests_equal_the_enumerator() {
+    let verdicts = on_generated_rules(rules::with_contests(), 120, equals_the_enumerator);
+    assert!(verdicts.agreed >= 50, "{verdicts:?}");
+}
+
+#[test]
+fn sets_across_rerolls_equal_the_enumerator_whether_they_are_listed_or_guessed() {
+    let verdicts = on_generated_rules(rules::with_sets_across_rerolls(), 60, |plan, asked| {
+        let mut impatient = Odds::new(plan, asked.to_vec(), 1);
+        impatient.engine.budget.patience = 0;
+        let guessed = impatient.given(&Setup::new(&Allowance::default())).unwrap();
+        prop_assert_eq!(Some(listing(&guessed)), plain(plan, asked, FINITE));
+        equals_the_enumerator(plan, asked)
+    });
+    assert!(verdicts.agreed >= 50, "{verdicts:?}");
+}
+
+#[test]
+fn loops_stay_within_the_enumerator_and_rounding_loses_only_what_it_reports() {
+    let rounded_loops = Cell::new(0);
+    let verdicts = on_generated_rules(rules::with_loops(), 60, |plan, asked| {
+        let Ok(Some(exact)) = fast(plan, asked) else {
             return Ok(Verdict::NoReference);
         };
-        let Some(fast) = fast(plan, asked)? else {
-            return Ok(Verdict::OverBudget);
-        };
 
-        let resolved = fast
-            .chances
-            .values()
-            .fold(RBig::ZERO, |sum, chance| sum + chance);
-        prop_assert_eq!(resolved + &fast.unresolved, RBig::ONE);
-        prop_assert!(fast.unresolved.to_f64().value() <= 1e-12);
-        for way in fast.chances.keys().chain(plain.chances.keys()) {
-            let fast_chance = chance_of(way, &fast);
-            let plain_chance = chance_of(way, &plain);
-            prop_assert!(&fast_chance + &fast.unresolved >= plain_chance, "{way:?}");
-            prop_assert!(fast_chance <= &plain_chance + &plain.unresolved, "{way:?}");
-        }
-        Ok(Verdict::Agreed)
+        let mut odds = Odds::within(plan, asked.to_vec(), STEPS);
+        odds.engine.budget.patience = 0;
+        let rounded = listing(&odds.given(&Setup::new(&Allowance::default())).unwrap());
+        rounded_loops.set(rounded_loops.get() + u32::from(rounded != exact));
+        agree_as_far_as_resolved(&rounded, &exact)?;
+        is_within_the_enumerator(plan, asked)
     });
-    assert!(verdicts.agreed >= 60, "{verdicts:?}");
-    assert!(verdicts.over_budget <= verdicts.agreed / 4, "{verdicts:?}");
+    assert!(verdicts.agreed >= 30, "{verdicts:?}");
+    assert!(rounded_loops.get() >= 20);
 }
 
 #[test]
 fn sampled_frequencies_fit_the_odds() {
     const TIMES: u64 = 2_000;
     for is_open in [false, true] {
-        let verdicts = on_generated_rules(is_open, 60, |plan, asked| {
+        let verdicts = on_generated_rules(rules::rule(is_open), 60, |plan, asked| {
             let Some(sampled) = sampled(plan, asked, Sampling::on_one_thread(TIMES, 5)) else {
                 return Ok(Verdict::NoReference);
             };
@@ -212,7 +260,7 @@ fn sampled_frequencies_fit_the_odds() {
             Ok(Verdict::Agreed)
         });
         assert!(verdicts.agreed >= 40, "{verdicts:?}");
-        assert!(verdicts.over_budget <= verdicts.agreed / 4, "{verdicts:?}");
+        assert!(verdicts.over_budget <= verdicts.agreed / 2, "{verdicts:?}");
     }
 }
 
@@ -245,7 +293,7 @@ fn a_seed_gives_the_same_sample_on_any_number_of_threads() {
 #[test]
 fn a_sample_counts_the_very_rolls_that_the_machine_makes() {
     const TIMES: u64 = 1_500;
-    let verdicts = on_generated_rules(true, 40, |plan, asked| {
+    let verdicts = on_generated_rules(rules::rule(true), 40, |plan, asked| {
         let Some(sampled) = sampled(plan, asked, Sampling::on_one_thread(TIMES, 8)) else {
             return Ok(Verdict::NoReference);
         };

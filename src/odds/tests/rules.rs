@@ -73,6 +73,7 @@ fn thrown(is_open: bool) -> Text {
         "2 of Sign",
         "0d6",
         "2d4",
+        "(d2 joined with d3 joined with d4)",
     ]);
     let again: &[&str] = if is_open {
         &[
@@ -186,6 +187,174 @@ pub fn rule(is_open: bool) -> Text {
             )
         })
         .boxed()
+}
+
+/// Lines that end with `x`, `y` and `z`, as a rule.
+fn mechanic(parts: Vec<Text>) -> Text {
+    let ending = "outcome High when x > y\noutcome Low otherwise";
+    lines(parts)
+        .prop_map(move |lines| format!("mechanic M {{\n{lines}\n{ending}\n}}"))
+        .boxed()
+}
+
+/// Words that keep dice and roll them again, in any order, on dice of several sizes.
+pub fn with_chains(is_open: bool) -> Text {
+    let finite = &[
+        "(@ keep highest 2)",
+        "(@ keep lowest 2)",
+        "(@ keep highest 0)",
+        "(@ drop lowest 1)",
+        "(@ drop highest 1)",
+        "(@ showing 2 or more)",
+        "(@ scored as (3 - face))",
+        "(@ reroll one die on 1..2)",
+        "(@ reroll up to 2 dice on 2 or more)",
+        "(@ reroll once on 1)",
+        "(@ explode once on top face)",
+        "(@ explode one die on 2)",
+        "(@ compound once on top face)",
+        "(@ joined with d2)",
+    ];
+    let open = &[
+        "(@ explode on top face)",
+        "(@ compound on top face)",
+        "(@ explode on 3 or more)",
+    ];
+    let dice = one_of(&[
+        "3d2",
+        "3d3",
+        "(d2 joined with d3)",
+        "(2d3 joined with d4)",
+        "(d2 joined with Odd)",
+    ]);
+
+    let middle = if is_open {
+        filled(open, one_of(&["a"]))
+    } else {
+        filled(finite, one_of(&["a"]))
+    };
+    mechanic(vec![
+        filled(&["roll a = @"], filled(finite, dice)),
+        filled(&["roll b = @"], middle),
+        filled(&["roll c = @"], filled(finite, one_of(&["b"]))),
+        filled(
+            &["let x = @"],
+            filled(
+                &["sum(@)", "highest(@)", "count(@ showing 2)", "sides(@)"],
+                one_of(&["c"]),
+            ),
+        ),
+        one_of(&[
+            "let y = 2",
+            "let y = lowest(c)",
+            "let y = sum(a)",
+            "let y = count(b showing top face)",
+        ]),
+        one_of(&["let z = 0", "let z = sum(c except b)"]),
+    ])
+}
+
+/// Several pools that are compared with one another.
+pub fn with_contests() -> Text {
+    let roll = || {
+        one_of(&[
+            "d3",
+            "2d2",
+            "d4 - 1",
+            "d3 / 2",
+            "(2d3 keep highest 1)",
+            "6 / (d3 - 1) when no",
+        ])
+    };
+    mechanic(vec![
+        filled(&["roll a = @\nroll b = @\nroll c = @"], roll()),
+        one_of(&["roll e = d3", "roll e = 2d2", "let e = a + 1"]),
+        one_of(&[
+            "let best = max(a, b, c, e)",
+            "let best = min(a, b, c, e)",
+            "let best = max(a, b, c)",
+        ]),
+        one_of(&[
+            "let x = if a = best then 1 else if b = best then 2 else if c = best then 3 else 4",
+            "let x = count(a >= b and a >= c and a > e) + 2 * count(b > c and b > e)",
+            "let x = count(best > b) + count(c != best) + count(max(a, b) < e)",
+        ]),
+        one_of(&[
+            "let y = 2",
+            "let y = best",
+            "let y = count(a = best)",
+            "let y = a - b",
+        ]),
+        one_of(&[
+            "let z = 0",
+            "let z = best * 2",
+            "let z = count(min(a, b) = c)",
+        ]),
+    ])
+}
+
+/// Dice that are thrown to join the sets among earlier ones.
+pub fn with_sets_across_rerolls() -> Text {
+    let worth = &[
+        "count(@ showing 1) ^ 2 + count(@ showing 2) ^ 2 + count(@ showing 3) ^ 2",
+        "sum(set_sizes(@))",
+        "count(largest_set(@)) + sum(@ scored as (face * face))",
+    ];
+    mechanic(vec![
+        one_of(&["roll a = 3d3", "roll a = 2d3 joined with d2"]),
+        filled(&["let y = @"], filled(worth, one_of(&["a"]))),
+        one_of(&["let kept = matching(a)", "let kept = largest_set(a)"]),
+        one_of(&[
+            "roll fresh = (3 - count(kept))d3 when y < 6",
+            "roll fresh = (3 - count(kept))d3",
+        ]),
+        one_of(&[
+            "let b = kept joined with fresh",
+            "let b = if y < 6 then kept joined with fresh else a",
+        ]),
+        one_of(&[
+            "let c = b",
+            "roll last = (3 - count(matching(b)))d2\nlet c = matching(b) joined with last",
+        ]),
+        filled(&["let x = @"], filled(worth, one_of(&["c"]))),
+        filled(&["let z = @"], filled(worth, one_of(&["b"]))),
+    ])
+}
+
+/// Two tracks that move one way, both ways or not at all.
+pub fn with_loops() -> Text {
+    mechanic(vec![
+        one_of(&["track x from 4\ntrack y from 3\ntrack z from 0"]),
+        one_of(&[
+            "repeat until x <= 0 or y <= 0 {",
+            "repeat up to 3 times until x <= 0 or y <= 0 {",
+            "repeat until x <= 0 or x > 5 or y <= 0 {",
+        ]),
+        one_of(&["roll a = d3", "roll a = d2 + 1", "roll a = d3 when y > 1"]),
+        one_of(&[
+            "roll b = d2",
+            "roll b = d2 when a < x",
+            "roll b = Check(bonus: 1)",
+        ]),
+        one_of(&[
+            "next x = x - a",
+            "next x = max(0, x - a + 1)",
+            "next x = min(5, max(x + 2 - a, -1))",
+            "next x = x - 1 when a > 1",
+            "next x = x / a rounded down",
+        ]),
+        one_of(&[
+            "next y = y - b",
+            "next y = 1 - b + y",
+            "next y = y - 1 when b > 1",
+            "next y = 3 - a - b",
+        ]),
+        one_of(&[
+            "next z = a\n}",
+            "next z = min(2, z + 1)\n}",
+            "next z = z + 1 / 2 when x = 4\n}",
+        ]),
+    ])
 }
 
 pub const GAME_LIBRARY: &str = r#"

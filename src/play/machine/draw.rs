@@ -69,10 +69,7 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
                 let count = needed(plan, pool::count(count, &frame.cells, site))?;
                 let kind = needed(plan, die_kind(sides, &frame.cells, site))?;
                 self.reserve(count, plan.site(site))?;
-                for _ in 0..count {
-                    into.push(self.throw(plan, kind, plan.site(site))?);
-                }
-                Ok(())
+                self.throw_all(plan, kind, count, plan.site(site), into)
             }
             Draw::Each { from } => {
                 let unthrown = needed(plan, frame.pools[from.index()].dice())?;
@@ -138,6 +135,29 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
     }
 
     #[inline]
+    fn throw_all(
+        &mut self,
+        plan: &Plan,
+        kind: DieKind,
+        count: usize,
+        roll: &Span,
+        into: &mut Vec<Die>,
+    ) -> Result<(), Diagnostic> {
+        into.resize(count, Die::unthrown(kind));
+        // The same loop twice, so that the one for numbered dice is compiled for them alone.
+        if let DieKind::Sides(sides) = kind {
+            for die in into {
+                *die = self.throw(plan, DieKind::Sides(sides), roll)?;
+            }
+        } else {
+            for die in into {
+                *die = self.throw(plan, kind, roll)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub(super) fn throw(
         &mut self,
         plan: &Plan,

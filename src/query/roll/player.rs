@@ -5,6 +5,7 @@ use crate::base::limits;
 use crate::base::name::Name;
 use crate::base::source::Span;
 use crate::odds::BestPlay;
+use crate::odds::is_too_costly;
 use crate::plan::{CallId, Op, Plan, each_op};
 use crate::play::offer::{Advice, Choice, Offer, Player};
 use crate::play::{Decided, Decks, Frame, Setup, read_answer};
@@ -182,7 +183,7 @@ fn no_decision(plan: &Plan, name: &Name, decisions: &[&Name]) -> Diagnostic {
 }
 
 fn too_much_to_advise(mistake: Diagnostic, offer: &Offer) -> Diagnostic {
-    if mistake.0.code != Code::Limit || mistake.span().is_some() {
+    if !is_too_costly(&mistake) {
         return mistake;
     }
 

@@ -3,16 +3,16 @@
 //! Each pool is a *stream*. Told how many dice of the present value its inputs have, a word says
 //! how many its own stream has. It keeps the little that it must remember in a few registers.
 
+use super::forks::Arrivals;
 use crate::plan::{Die, Question, Slot};
 
 pub const REGISTERS: usize = 24;
-/// `Flow::is_settled` has one bit of a `u64` for each word.
-pub const MOST_WORDS: usize = 64;
+/// `Flow::is_settled` has one bit of a `u128` for each word.
+pub const MOST_WORDS: usize = 128;
 /// As the dice that a window has still to take: all that come.
 pub const ALL: u32 = u32::MAX;
 
-/// First the dice that each group has left to place, then the dice of the present value that have
-/// arrived in each pool of the frontier, and then what the words remember.
+/// What the words remember.
 pub type Registers = [u32; REGISTERS];
 /// A place in `Registers`.
 pub type Register = usize;
@@ -26,8 +26,11 @@ pub enum Direction {
 }
 
 pub enum Word {
-    /// A pool of the frontier, whose dice arrive in this register.
-    Frontier(Register),
+    /// A pool of the frontier, with the bit at which its count starts in `Arrivals`.
+    Frontier {
+        first_bit: u32,
+        most_dice: u64,
+    },
     Window(Window),
     /// `showing`, with whether it passes each value of the sweep.
     Filter {
@@ -123,10 +126,17 @@ pub struct LastQuestion<'g> {
 pub struct Flow<'g> {
     /// Each comes after those that it reads, and the pools of the frontier come first.
     pub words: Vec<Word>,
+    /// For each word, the most dice that its stream can have.
+    pub most_dice: Vec<u64>,
     pub sums: Vec<Sum>,
     pub last_questions: Vec<LastQuestion<'g>>,
     /// In the order of the sweep. A *step* is a place in this list.
     pub values: Vec<i64>,
+}
+
+/// The bits that a count of up to so many dice takes in `Arrivals`.
+pub fn count_bits(most_dice: u64) -> u32 {
+    u64::BITS - most_dice.leading_zeros()
 }
 
 impl Flow<'_> {
@@ -160,11 +170,20 @@ impl Flow<'_> {
     /// Passes on the dice that have arrived for the value at `step`, and fills `counts` with how
     /// many of them each stream has.
     #[inline]
-    pub fn pass(&self, step: usize, registers: &mut Registers, counts: &mut Vec<u32>) {
+    pub fn pass(
+        &self,
+        step: usize,
+        arrivals: Arrivals,
+        registers: &mut Registers,
+        counts: &mut Vec<u32>,
+    ) {
         counts.clear();
         for word in &self.words {
             let count = match *word {
-                Word::Frontier(arrived) => std::mem::take(&mut registers[arrived]),
+                Word::Frontier {
+                    first_bit,
+                    most_dice,
+                } => (arrivals >> first_bit) as u32 & ((1 << count_bits(most_dice)) - 1),
                 Word::Window(ref window) => window.pass(counts[window.from], registers),
                 Word::Filter { from, ref passes } => counts[from] * u32::from(passes[step]),
                 Word::Distinct(from) => counts[from].min(1),
@@ -201,15 +220,54 @@ impl Flow<'_> {
         }
     }
 
+    /// What one die adds to `Arrivals`, if it goes into the pool at this place of the frontier.
+    pub fn one_arrival(&self, place: usize) -> Arrivals {
+        match self.words[place] {
+            Word::Frontier { first_bit, .. } => 1 << first_bit,
+            _ => 0,
+        }
+    }
+
+    /// A number of dice that settles the answers if they all come at once, after which more make no
+    /// difference. There is one if only windows stand between one pool and what is asked.
+    pub fn enough_dice(&self, opened: &Registers) -> Option<u32> {
+        let mut enough = 0_u32;
+        let mut is_plain = Vec::new();
+        for word in &self.words {
+            is_plain.push(match word {
+                Word::Frontier { first_bit: 0, .. } if is_plain.is_empty() => true,
+                Word::Window(window) if is_plain[window.from] => {
+                    let to_take = Some(opened[window.to_take]).filter(|&dice| dice != ALL);
+                    enough = enough.checked_add(opened[window.to_skip])?;
+                    enough = enough.checked_add(to_take.unwrap_or(0))?;
+                    true
+                }
+                Word::Frontier { .. }
+                | Word::Window(_)
+                | Word::Without { .. }
+                | Word::Outranking { .. }
+                | Word::Wins(_) => return None,
+                _ => false,
+            });
+        }
+        if enough == 0 || u64::from(enough) >= self.most_dice[0] {
+            return None;
+        }
+
+        let mut registers = *opened;
+        self.pass(0, enough.into(), &mut registers, &mut Vec::new());
+        self.is_settled(&registers).then_some(enough)
+    }
+
     /// Whether no die still to come can change an answer.
     #[inline]
     pub fn is_settled(&self, registers: &Registers) -> bool {
         // A stream is closed when no more dice can come down it.
-        let mut closed = 0_u64;
+        let mut closed = 0_u128;
         for (stream, word) in self.words.iter().enumerate() {
             let is_closed = |stream: Stream| closed >> stream & 1 == 1;
             let closes = match *word {
-                Word::Frontier(_) => false,
+                Word::Frontier { .. } => false,
                 Word::Window(Window { from, to_take, .. }) => {
                     is_closed(from) || registers[to_take] == 0
                 }
@@ -224,7 +282,7 @@ impl Flow<'_> {
                 Word::Wins(Wins { other, .. }) => is_closed(other),
                 Word::Joined(a, b) => is_closed(a) && is_closed(b),
             };
-            closed |= u64::from(closes) << stream;
+            closed |= u128::from(closes) << stream;
         }
 
         let is_closed = |stream: Stream| closed >> stream & 1 == 1;
@@ -264,6 +322,10 @@ impl Flow<'_> {
 }
 
 impl Window {
+    pub fn keeps(&self) -> bool {
+        matches!(self.cut, Cut::KeepFirst | Cut::KeepLast)
+    }
+
     /// `None` if it counts from the far end of a pool whose size is not known.
     fn skip_and_take(&self, size: Option<u32>) -> Option<(u32, u32)> {
         let others = size.map(|size| size.saturating_sub(self.count));

@@ -3,14 +3,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::longest_stream;
+use super::bounds::most_dice;
 use super::flow::{
     ALL, Best, Cut, Direction, Flow, LastQuestion, MOST_WORDS, REGISTERS, Register, Stream, Sum,
-    Window, Wins, Word,
+    Window, Wins, Word, count_bits,
 };
+use super::forks::Arrivals;
 use crate::odds::engine::Context;
 use crate::odds::pools::graph::{Graph, Node};
-use crate::odds::pools::groups::{Class, Split};
+use crate::odds::pools::split::Split;
 use crate::plan::{Die, Expr, FaceTest, Pairing, PoolSlot, Question, Shape, Site, Slot, View};
 use crate::play::{self, eval};
 
@@ -32,17 +33,30 @@ struct Wiring<'g> {
     direction: Direction,
     wires: FxHashMap<PoolSlot, Wire>,
     registers_used: usize,
-    /// The most dice that can show one value, if that is few enough to have a word for each.
-    largest_set: Option<u32>,
+    differ_only_in_value: bool,
+}
+
+/// A stream's dice are counted in a `u32`, and two counts may be added.
+const MOST_DICE: u64 = 1 << 30;
+
+/// What reaches the frontier.
+pub struct Arriving {
+    /// Every value that a die can have, in ascending order.
+    pub values: Vec<i64>,
+    /// For each pool.
+    pub most_dice: Vec<u64>,
+    /// Whether dice of one value are alike in every way.
+    pub differ_only_in_value: bool,
 }
 
 pub fn flow<'g>(
     graph: &Graph,
     split: &Split<'g>,
+    arriving: &Arriving,
     direction: Direction,
     context: &mut Context,
 ) -> Option<Flow<'g>> {
-    let mut wiring = Wiring::new(split, direction);
+    let mut wiring = Wiring::new(split, arriving, direction)?;
     for node in &split.ordered {
         match node {
             Node::Copy(pool, from) => {
@@ -60,17 +74,10 @@ pub fn flow<'g>(
         }
     }
 
-    let fits = wiring.registers_used <= REGISTERS && wiring.flow.words.len() <= MOST_WORDS;
+    let fits = wiring.registers_used <= REGISTERS
+        && wiring.flow.words.len() <= MOST_WORDS
+        && wiring.flow.most_dice.iter().all(|&dice| dice < MOST_DICE);
     fits.then_some(wiring.flow)
-}
-
-fn largest_set(split: &Split) -> Option<u32> {
-    if split.families.iter().any(|family| family.extras.is_some()) {
-        return None;
-    }
-    let dice: usize = split.families.iter().map(|family| family.count).sum();
-    let most = longest_stream(split, dice.try_into().ok()?)?;
-    (most < MOST_WORDS as i128).then_some(most as u32)
 }
 
 fn is_only_counted(pool: PoolSlot, graph: &Graph) -> bool {
@@ -83,10 +90,8 @@ fn is_only_counted(pool: PoolSlot, graph: &Graph) -> bool {
 
 impl<'g> Wiring<'g> {
     /// Starts with a word for each pool of the frontier.
-    fn new(split: &Split, direction: Direction) -> Self {
-        let mut values: Vec<i64> = split.classes().filter_map(Class::value).collect();
-        values.sort_unstable();
-        values.dedup();
+    fn new(split: &Split, arriving: &Arriving, direction: Direction) -> Option<Self> {
+        let mut values = arriving.values.clone();
         if direction == Direction::Downward {
             values.reverse();
         }
@@ -94,24 +99,33 @@ impl<'g> Wiring<'g> {
         let mut wiring = Self {
             flow: Flow {
                 words: Vec::new(),
+                most_dice: Vec::new(),
                 sums: Vec::new(),
                 last_questions: Vec::new(),
                 values,
             },
             direction,
             wires: FxHashMap::default(),
-            registers_used: split.groups().count(),
-            largest_set: largest_set(split),
+            registers_used: 0,
+            differ_only_in_value: arriving.differ_only_in_value,
         };
-        for &pool in &split.frontier {
-            let arrived = wiring.register();
-            let stream = wiring.add(Word::Frontier(arrived));
+
+        let mut first_bit = 0;
+        for (&pool, &most_dice) in split.frontier.iter().zip(&arriving.most_dice) {
+            let stream = wiring.add(Word::Frontier {
+                first_bit,
+                most_dice,
+            });
             wiring.wires.insert(pool, Wire::Plain(stream));
+            first_bit += count_bits(most_dice);
         }
-        wiring
+        (first_bit < Arrivals::BITS).then_some(wiring)
     }
 
     fn add(&mut self, word: Word) -> Stream {
+        self.flow
+            .most_dice
+            .push(most_dice(&word, &self.flow.most_dice));
         self.flow.words.push(word);
         self.flow.words.len() - 1
     }
@@ -267,8 +281,9 @@ impl<'g> Wiring<'g> {
             Shape::Distinct => Some(Wire::Plain(self.add(Word::Distinct(from)))),
             Shape::Matching => Some(Wire::Plain(self.add(Word::Matching(from)))),
             Shape::SetSizes => {
-                let sizes = (2..=self.largest_set?)
-                    .map(|size| (self.add(Word::SetOf { from, size }), size.into()));
+                let largest = self.flow.most_dice[from].min(MOST_WORDS as u64 + 2) as u32;
+                let sizes =
+                    (2..=largest).map(|size| (self.add(Word::SetOf { from, size }), size.into()));
                 Some(Wire::Sizes(sizes.collect()))
             }
             Shape::LargestSet | Shape::LongestRun if self.is_downward() => {
@@ -290,6 +305,9 @@ impl<'g> Wiring<'g> {
         match pairing {
             Pairing::Joined => Some(Wire::Plain(self.add(Word::Joined(from, other)))),
             Pairing::Without => Some(Wire::Plain(self.add(Word::Without { from, other }))),
+            Pairing::Except if self.differ_only_in_value => {
+                Some(Wire::Plain(self.add(Word::Without { from, other })))
+            }
             Pairing::Outranking if self.is_downward() => {
                 let is_decided = self.register();
                 Some(Wire::Plain(self.add(Word::Outranking {
