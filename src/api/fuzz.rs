@@ -26,6 +26,22 @@ use crate::syntax;
 
 const NAME: &str = "fuzz.rules";
 
+static GAMES: LazyLock<[Rules; 2]> = LazyLock::new(|| {
+    ["soterion", "wfrp2e"].map(|name| Rules::load([name]).expect("a shipped set"))
+});
+
+/// What a pin file is read against.
+const PINNED_TEXT: &str = "\
+# The ferry
+
+Example: Ivo has 47 coins. He pays a toll of 13 coins, which leaves 34 coins.
+The ferryman takes 65 coins from Ada, who has a mule.
+
+| Load | Toll |
+|---|---|
+| Mule | 5 |
+";
+
 /// A rule file, through formatting, checking, its examples, rolls, odds and its book.
 pub fn rules(text: &str) {
     if let Ok(formatted) = syntax::format(&Source::new(NAME, text)) {
@@ -90,9 +106,6 @@ pub fn dice(text: &str) {
 
 /// A rulebook, through `proof` and `import`. Its length picks the format and the game.
 pub fn text(bytes: &[u8]) {
-    static GAMES: LazyLock<[Rules; 2]> = LazyLock::new(|| {
-        ["soterion", "wfrp2e"].map(|name| Rules::load([name]).expect("a shipped set"))
-    });
     let path = ["a.txt", "a.md", "a.html"][bytes.len() % 3];
     let Ok(document) = Document::from_bytes(Path::new(path), bytes, |_| Ok(None)) else {
         return;
@@ -115,6 +128,40 @@ pub fn text(bytes: &[u8]) {
             "the draft has a mistake: {error:?}\n{}",
             draft.text
         );
+    }
+}
+
+/// A pin file, through `proof` and `--pin`. Writing it back must lose none of its pins.
+pub fn pins(text: &str) {
+    let pins = match PinFile::parse(&Source::new("a.md.pins", text)) {
+        Ok(pins) => pins,
+        Err(mistakes) => return drop(render::draw_all(&mistakes, false)),
+    };
+    let document = Document::from_bytes(Path::new("a.md"), PINNED_TEXT.as_bytes(), |_| Ok(None));
+    let document = document.expect("a text");
+    let compiler = Compiler::new(&GAMES[0].stack);
+    let proofreader = Proofreader::with(&compiler, Wording::new(&compiler));
+
+    let mut proof = Proof::default();
+    let _ = proofreader.read(&document, &pins, &mut proof);
+    render::draw_all(&proof.diagnostics, false);
+    let _ = proofreader.pin(&document, &pins);
+
+    let rewritten = pins.rewritten(&[], &[]);
+    let reread = PinFile::parse(&Source::new("a.md.pins", &rewritten));
+    assert_eq!(
+        reread.ok().map(|reread| reread.pins.len()),
+        Some(pins.pins.len()),
+        "pins were lost"
+    );
+}
+
+/// A manuscript, through `weave`, which must leave one with no holes just as it is.
+pub fn holes(text: &str) {
+    let manuscript = Source::verbatim("a.md".to_owned(), text.to_owned());
+    match render::weave(&manuscript, &Compiler::new(&GAMES[0].stack)) {
+        Ok(woven) => assert!(woven.holes > 0 || woven.text == text, "the text changed"),
+        Err(error) => drop(render::draw_all(error.diagnostics(), false)),
     }
 }
 
@@ -189,6 +236,8 @@ mod tests {
         };
         found("rules").for_each(|bytes| super::rules(&String::from_utf8_lossy(&bytes)));
         found("dice").for_each(|bytes| super::dice(&String::from_utf8_lossy(&bytes)));
+        found("pins").for_each(|bytes| super::pins(&String::from_utf8_lossy(&bytes)));
+        found("holes").for_each(|bytes| super::holes(&String::from_utf8_lossy(&bytes)));
         found("text").for_each(|bytes| super::text(&bytes));
     }
 }

@@ -1,6 +1,6 @@
 //! `rulesmith new`
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -77,11 +77,14 @@ impl New {
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
         if is_below_here && path.is_relative() {
-            return format!("{}{base}", "../".repeat(self.name.components().count()));
+            let up = "../".repeat(self.name.components().count());
+            return format!("{up}{}", with_slashes(path));
         }
-        std::path::absolute(path)
-            .unwrap_or_else(|_| path.to_owned())
-            .display()
-            .to_string()
+        with_slashes(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
     }
+}
+
+/// Every system reads `/`, and a backslash at the end of a path would escape its closing quote.
+fn with_slashes(path: &Path) -> String {
+    path.display().to_string().replace(MAIN_SEPARATOR, "/")
 }

@@ -12,6 +12,7 @@ mod figures;
 mod fixtures;
 mod formatter;
 mod games;
+mod hard;
 mod library;
 mod limits;
 mod load_order;
