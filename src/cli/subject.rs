@@ -98,6 +98,7 @@ impl Subject {
         let (rules, request) = self.load()?;
         let mut question = self.cast.question(&rules, request);
         if let Some(name) = &self.cast.me {
+            check_is_one_character(&Compiler::new(&rules.stack), name)?;
             question = question.character(name);
         }
         Ok(answer(question)?)
@@ -155,6 +156,25 @@ pub fn characters(compiler: &Compiler, named: &str) -> Result<Vec<String>, Diagn
         );
     }
     Ok(names)
+}
+
+/// Refuses `all` and lists, unless a character has that very name.
+fn check_is_one_character(compiler: &Compiler, named: &str) -> Result<(), Diagnostic> {
+    let is_several = named.eq_ignore_ascii_case("all") || named.contains(',');
+    if !is_several || find(compiler, Space::Character, named).is_ok() {
+        return Ok(());
+    }
+
+    let names = characters(compiler, named)?;
+    let mut known = names.iter().map(|name| find(compiler, Space::Character, name));
+    let help = match known.find_map(Result::ok) {
+        Some(id) => {
+            let key = &compiler.catalog.get(id).name.key;
+            format!("Name one, as in `--as {key}`. To compare them, use `odds --as {named}`.")
+        }
+        None => "Name one. To compare them all, use `odds --as all`.".to_owned(),
+    };
+    Err(Diagnostic::request(Code::CommandLine, "A roll is for one character.").help(help))
 }
 
 /// A seed short enough to type again, and to survive JSON readers that have only floats.

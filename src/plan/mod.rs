@@ -418,6 +418,13 @@ impl Plan {
         self.values.iter().filter(|value| value.role.is_input())
     }
 
+    /// Whether it, or a rule that it calls, can read this character's sheet.
+    #[cfg(feature = "tools")]
+    pub fn reads(&self, whose: Whose) -> bool {
+        self.traits.iter().any(|read| read.whose == whose)
+            || self.calls.iter().any(|call| call.whose == Some(whose))
+    }
+
     pub fn rolls_dice(&self) -> bool {
         self.steps.iter().any(|step| step.needs_dice)
     }

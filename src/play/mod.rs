@@ -34,6 +34,3 @@ pub use machine::{
 pub use pool::{PoolOps, count, matched, shows};
 pub use setup::Setup;
 pub use trace::{Decided, TraceLine, Tracer, trace_as_text};
-
-#[cfg(feature = "tools")]
-pub use machine::run_arithmetic;

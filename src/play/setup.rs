@@ -84,6 +84,17 @@ impl<'a> Setup<'a> {
         }
     }
 
+    /// Every value that needs no dice, as far as it can be worked out.
+    #[cfg(feature = "tools")]
+    pub fn before_dice(&self, plan: &Plan) -> Frame {
+        let mut frame = Frame::new(plan);
+        self.fill(plan, &mut frame);
+        for step in &plan.steps[..plan.first_roll] {
+            run_arithmetic(plan, step, &mut frame);
+        }
+        frame
+    }
+
     pub fn facts_hold(&self, plan: &Plan, frame: &Frame) -> bool {
         self.facts
             .iter()

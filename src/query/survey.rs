@@ -1,9 +1,10 @@
 //! Picks sensible inputs for a rule, for questions that are about the rule as a whole.
 
+use crate::base::allowance::Allowance;
 use crate::base::number::Number;
 use crate::compile::{Compiler, Id};
 use crate::plan::{DieKind, Handful, Plan, Type, Value, ValueId};
-use crate::play::{Frame, Reading, read_value, run_arithmetic};
+use crate::play::{Reading, Setup, read_value};
 use crate::query::request::{Axis, all_readings};
 use crate::syntax::tree::{Kind, LiteralValue};
 
@@ -36,11 +37,7 @@ pub struct Survey {
 
 /// The inputs that have no value unless they are given one.
 pub fn required_inputs(plan: &Plan) -> Vec<ValueId> {
-    let mut frame = Frame::new(plan);
-    for step in &plan.steps[..plan.first_roll] {
-        run_arithmetic(plan, step, &mut frame);
-    }
-
+    let frame = Setup::new(&Allowance::default()).before_dice(plan);
     plan.visible()
         .filter(|&(id, value)| value.role.is_input() && frame.lacks_input(plan, id))
         .map(|(id, _)| id)
@@ -61,7 +58,7 @@ pub fn thinned<T: Clone>(items: &[T], most: usize) -> Vec<T> {
 }
 
 /// The numbers and dice that the examples of a rule, and of the rules it uses, give to one input.
-fn in_examples(compiler: &Compiler, rule: Id, input: &Value) -> Vec<Reading> {
+pub fn in_examples(compiler: &Compiler, rule: Id, input: &Value) -> Vec<Reading> {
     let lines = compiler
         .catalog
         .lineage(rule)

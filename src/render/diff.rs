@@ -2,7 +2,7 @@
 
 use super::figures::{decimal, percent};
 use super::grid::grid;
-use crate::analysis::diff::{Change, Diff, Effect, Item};
+use crate::analysis::diff::{Change, Diff, Effect, Example, Item, Verdict};
 use crate::base::diagnostic::list;
 
 pub fn diff([old, new]: [&str; 2], diff: &Diff) -> String {
@@ -11,7 +11,11 @@ pub fn diff([old, new]: [&str; 2], diff: &Diff) -> String {
         ("Added", items(&diff.added)),
         ("Removed", items(&diff.removed)),
         ("Changed", changes(&diff.changed)),
-        ("The largest swing in each rule", effects(&diff.effects)),
+        ("Buffs", effects(diff, Verdict::Buff)),
+        ("Nerfs", effects(diff, Verdict::Nerf)),
+        ("Mixed: better in one way, and worse in another", effects(diff, Verdict::Mixed)),
+        ("The largest swing, where it is not known which is better", effects(diff, Verdict::Unknown)),
+        ("How the outcomes were ranked, from worst to best", rankings(&diff.effects)),
         ("Odds that could not be compared", unmeasured.collect()),
         ("Examples that no longer hold", broken_examples(diff)),
     ];
@@ -85,27 +89,44 @@ fn changed_lines(change: &Change) -> String {
     text
 }
 
-fn effects(effects: &[Effect]) -> String {
-    let described = effects.iter().map(|effect| {
-        (
-            effect.rule.to_string(),
-            (swing(effect), before_and_after(effect)),
-        )
-    });
+fn effects(diff: &Diff, verdict: Verdict) -> String {
+    let mut described = Vec::new();
+    for effect in diff.effects_at_the_table() {
+        if effect.verdict == verdict {
+            let told = |example| (swing(example), before_and_after(effect, example));
+            let examples: Vec<_> = effect.examples.iter().map(told).collect();
+            described.push((effect.rule.to_string(), examples));
+        }
+    }
 
     let mut rows = Vec::new();
-    for (names, (swing, sentence)) in grouped(described) {
-        rows.push(vec![swing, some_of(names)]);
-        rows.push(vec![String::new(), sentence]);
+    for (names, examples) in grouped(described.into_iter()) {
+        rows.push(vec![String::new(), some_of(names)]);
+        for (swing, sentence) in examples {
+            rows.push(vec![swing, sentence]);
+        }
     }
     grid(&rows, "  ", |column| column == 0)
 }
 
+fn rankings(effects: &[Effect]) -> String {
+    let described = effects.iter().filter_map(|effect| {
+        let ranking = effect.ranking.as_ref()?;
+        Some((effect.rule.to_string(), ranking.explanation()))
+    });
+
+    let mut text = String::new();
+    for (names, explanation) in grouped(described) {
+        text += &format!("  {}\n    {explanation}\n", some_of(names));
+    }
+    text
+}
+
 /// A chance swings by percentage points, and a mean by its own units.
-fn swing(effect: &Effect) -> String {
-    let points = effect.swing * 100.0;
-    if effect.outcome.is_none() {
-        format!("{:+.2}", effect.swing)
+fn swing(example: &Example) -> String {
+    let points = example.swing() * 100.0;
+    if example.outcomes.is_empty() {
+        format!("{:+.2}", example.swing())
     } else if points.abs() < 0.005 {
         "under 0.01 points".to_owned()
     } else {
@@ -113,29 +134,35 @@ fn swing(effect: &Effect) -> String {
     }
 }
 
-fn before_and_after(effect: &Effect) -> String {
+fn before_and_after(effect: &Effect, example: &Example) -> String {
     let value = effect.of.as_ref().map(ToString::to_string);
-    let mut sentence = if let Some(outcome) = &effect.outcome {
-        let name = match value {
-            Some(value) => format!("{value} = {outcome}"),
-            None => outcome.to_string(),
-        };
-        let before = percent(effect.before);
-        let after = percent(effect.after);
-        format!("{name} goes from {before} to {after}")
-    } else {
+    let mut sentence = if example.outcomes.is_empty() {
         let name = value.unwrap_or_default();
-        let before = decimal(effect.before);
-        let after = decimal(effect.after);
+        let before = decimal(example.before);
+        let after = decimal(example.after);
         format!("{name} goes from {before} to {after} on average")
+    } else {
+        let name = match value {
+            Some(value) => format!("{value} = {}", example.chance_name()),
+            None => example.chance_name(),
+        };
+        let before = percent(example.before);
+        let after = percent(example.after);
+        format!("{name} goes from {before} to {after}")
     };
 
-    if !effect.inputs.is_empty() {
-        let inputs = effect
+    if let Some(character) = &example.character {
+        sentence += &format!(" for {character}");
+    }
+    if !example.inputs.is_empty() {
+        let inputs = example
             .inputs
             .iter()
             .map(|(name, value)| format!("{name} = {value}"));
         sentence += &format!(", with {}", list(inputs, "and"));
+    }
+    if !example.is_usual {
+        sentence += " (less usual inputs)";
     }
     sentence + "."
 }

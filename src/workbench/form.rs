@@ -8,7 +8,7 @@ use crate::base::diagnostic::Error;
 use crate::base::name::Name;
 use crate::base::number::Number;
 use crate::compile::{Compiler, Space};
-use crate::plan::{Plan, Role, Type, Value, ValueId, Whose};
+use crate::plan::{Role, Type, Value, ValueId, Whose};
 use crate::play::{Frame, Reading};
 use crate::query::chances::shown_input;
 use crate::query::describe;
@@ -98,7 +98,7 @@ impl Workbench {
         controls.sort_by_key(|control| control.is_optional);
 
         let mut characters = Vec::new();
-        if reads(plan, Whose::Me) || reads(plan, Whose::Rival) {
+        if plan.reads(Whose::Me) || plan.reads(Whose::Rival) {
             characters.extend(
                 compiler
                     .catalog
@@ -120,15 +120,10 @@ impl Workbench {
                 .unwrap_or_default(),
             controls,
             characters,
-            reads_rival: reads(plan, Whose::Rival),
+            reads_rival: plan.reads(Whose::Rival),
             rolls_dice: plan.rolls_dice(),
         })
     }
-}
-
-fn reads(plan: &Plan, whose: Whose) -> bool {
-    plan.traits.iter().any(|read| read.whose == whose)
-        || plan.calls.iter().any(|call| call.whose == Some(whose))
 }
 
 fn choice(name: &Name) -> Choice {

@@ -9,7 +9,7 @@ use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiled, Compiler, Space};
 use crate::plan::{Plan, Sheet, ValueId};
-use crate::play::{Frame, Players, Reading, Setup, run_arithmetic};
+use crate::play::{Frame, Players, Reading, Setup};
 use crate::project::people::People;
 use crate::query::request::{Axis, Request, one_reading, typed};
 use crate::query::survey::Survey;
@@ -124,13 +124,7 @@ impl<'p> Posed<'p> {
 
     /// Every value that needs no dice, as far as it can be worked out.
     pub fn frame(&self) -> Frame {
-        let plan = self.plan();
-        let mut frame = Frame::new(plan);
-        self.setup().fill(plan, &mut frame);
-        for step in &plan.steps[..plan.first_roll] {
-            run_arithmetic(plan, step, &mut frame);
-        }
-        frame
+        self.setup().before_dice(self.plan())
     }
 
     /// One input's value can bring another into need, so this goes round until none is missing.

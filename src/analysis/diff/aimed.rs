@@ -29,8 +29,7 @@ struct Options {
 /// Settings for the new plan, whose inputs `survey` has.
 pub fn aimed_settings(old: &Plan, new: &Plan, survey: &Survey) -> Vec<Setting> {
     let all = options(old, new, survey);
-    let mut read = read_by_changed_lines(new, old);
-    read.extend(read_by_changed_lines(old, new));
+    let read = read_by_change(old, new);
     let is_read = |id: ValueId| read.contains(&new.value(id).name.key);
 
     let changed: Vec<&Options> = all.iter().filter(|input| is_read(input.id)).collect();
@@ -51,6 +50,13 @@ pub fn aimed_settings(old: &Plan, new: &Plan, survey: &Survey) -> Vec<Setting> {
         settings.extend(combinations(&all.iter().collect::<Vec<_>>()));
     }
     settings
+}
+
+/// The inputs that can change a step which only one of the plans has.
+pub fn read_by_change<'p>(old: &'p Plan, new: &'p Plan) -> FxHashSet<&'p Key> {
+    let mut read = read_by_changed_lines(new, old);
+    read.extend(read_by_changed_lines(old, new));
+    read
 }
 
 /// The inputs that can change a step of `plan` which `other` does not have.

@@ -4,21 +4,35 @@ mod aimed;
 mod broken;
 mod effect;
 mod fingerprint;
+mod ranking;
+mod swing;
 mod thresholds;
 mod translate;
+mod trial;
+mod usual;
+mod verdict;
+
+use std::rc::Rc;
 
 use serde::Serialize;
 
 pub use broken::BrokenExample;
 pub use effect::Effect;
+pub use swing::Example;
+pub use verdict::Verdict;
 
 use crate::base::name::{Key, Text};
 use crate::compile::{Compiler, Id, Space};
 use crate::project::people::People;
 use crate::query::describe::{self, Description};
+use crate::query::survey::thinned;
 use broken::broken_examples;
-use effect::{Side, effect};
+use effect::effect;
 use fingerprint::fingerprint;
+use trial::{Sheets, Side};
+
+/// The most characters whose odds are compared.
+const CHARACTERS: usize = 6;
 
 #[derive(Default, Serialize)]
 pub struct Diff {
@@ -53,8 +67,9 @@ pub struct Change {
 
 pub fn diff(old: &People, new: &People) -> Diff {
     let mut diff = Diff::default();
+    let characters = shared_characters(old, new);
     for space in Space::ALL {
-        diff.compare_space(old, new, space);
+        diff.compare_space([old, new], space, &characters);
     }
 
     // A chance and a mean cannot be compared by size, so the changes of chance come first.
@@ -66,8 +81,31 @@ pub fn diff(old: &People, new: &People) -> Diff {
     diff
 }
 
+fn shared_characters(old: &People, new: &People) -> Vec<Sheets> {
+    let mut shared = Vec::new();
+    for (new_id, character) in new.compiler.catalog.all(Space::Character) {
+        let old_id = old.compiler.catalog.find(Space::Character, &character.name.key);
+        shared.extend(old_id.map(|old_id| [(old, old_id), (new, new_id)]));
+    }
+
+    let sheet = |(people, id): (&People, Id)| Rc::new(people.character(id).sheet);
+    let few = thinned(&shared, CHARACTERS).into_iter();
+    few.map(|both| both.map(sheet)).collect()
+}
+
 impl Diff {
-    fn compare_space(&mut self, old: &People, new: &People, space: Space) {
+    /// The effects in the order of their first examples: chances before means, the largest first.
+    pub fn effects_at_the_table(&self) -> Vec<&Effect> {
+        let size = |effect: &Effect| effect.examples.first().map_or(0.0, |it| it.swing().abs());
+        let mut effects: Vec<&Effect> = self.effects.iter().collect();
+        effects.sort_by(|a, b| {
+            let by_kind = b.outcome.is_some().cmp(&a.outcome.is_some());
+            by_kind.then((size(b) as f32).total_cmp(&(size(a) as f32)))
+        });
+        effects
+    }
+
+    fn compare_space(&mut self, [old, new]: [&People; 2], space: Space, characters: &[Sheets]) {
         let old_catalog = &old.compiler.catalog;
         let new_catalog = &new.compiler.catalog;
 
@@ -83,7 +121,7 @@ impl Diff {
                 continue;
             };
             match space {
-                Space::Rule => self.compare_rule(old.compiler, old_id, new.compiler, new_id),
+                Space::Rule => self.compare_rule((old.compiler, old_id), (new.compiler, new_id), characters),
                 Space::Attribute => {}
                 _ => {
                     let before = written_lines(&describe::other(old, old_id));
@@ -97,7 +135,7 @@ impl Diff {
         }
     }
 
-    fn compare_rule(&mut self, old: &Compiler, old_id: Id, new: &Compiler, new_id: Id) {
+    fn compare_rule(&mut self, (old, old_id): (&Compiler, Id), (new, new_id): (&Compiler, Id), characters: &[Sheets]) {
         let old_rule = old.compile(&old_id.into(), &[]);
         let new_rule = new.compile(&new_id.into(), &[]);
         let (Ok(old_rule), Ok(new_rule)) = (old_rule, new_rule) else {
@@ -114,7 +152,7 @@ impl Diff {
             plan: &new_rule.plan,
         };
 
-        let odds_may_differ = self.compare_odds(old, new);
+        let odds_may_differ = self.compare_odds(old, new, characters);
         let [before, after] = [old, new]
             .map(|side| written_lines(&describe::rule(side.compiler, &side.id.into(), side.plan)));
         if odds_may_differ || before != after {
@@ -124,11 +162,11 @@ impl Diff {
     }
 
     /// Records the effect on a rule's odds, or why there is none to tell. False if none was seen.
-    fn compare_odds(&mut self, old: Side, new: Side) -> bool {
+    fn compare_odds(&mut self, old: Side, new: Side, characters: &[Sheets]) -> bool {
         if fingerprint(old.plan) == fingerprint(new.plan) {
             return false;
         }
-        match effect(old, new) {
+        match effect([old, new], characters) {
             Ok(None) => {
                 self.no_swing_found.push(new.plan.name.key.clone());
                 return false;

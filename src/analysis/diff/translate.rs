@@ -4,7 +4,7 @@ use crate::plan::{Plan, Type, Value};
 use crate::play::Reading;
 use crate::query::chances::shown_input;
 use crate::query::roll::Shown;
-use crate::query::survey::{Setting, required_inputs};
+use crate::query::survey::Setting;
 
 /// The same inputs for another plan. `None` if it does not accept one of them.
 /// An input that only `to` has, and that it needs, is taken from `fallback`.
@@ -24,9 +24,9 @@ pub fn translated(
         }
     }
 
-    let mut missing = required_inputs(to);
-    missing.retain(|&id| translated.iter().all(|&(given, _)| given != id));
-    translated.extend(fallback.iter().filter(|(id, _)| missing.contains(id)));
+    let mut missing = fallback.clone();
+    missing.retain(|&(id, _)| translated.iter().all(|&(given, _)| given != id));
+    translated.extend(missing);
     Some(translated)
 }
 

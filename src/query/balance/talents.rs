@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::number::Number;
 use crate::compile::Space;
 use crate::plan::{InputDefault, Role, Type, ValueId};
-use crate::play::{Frame, Players, Reading, run_arithmetic};
+use crate::play::{Players, Reading};
 use crate::query::request::{Axis, Request, typed_name};
 use crate::query::shown::Shown;
 
@@ -189,10 +189,6 @@ fn present_value(
         setup.give(plan, axis.id, axis.readings[0]);
     }
 
-    let mut frame = Frame::new(plan);
-    setup.fill(plan, &mut frame);
-    for step in &plan.steps[..plan.first_roll] {
-        run_arithmetic(plan, step, &mut frame);
-    }
+    let frame = setup.before_dice(plan);
     frame.cells[plan.value(id).base.slot.index()].ok()
 }
