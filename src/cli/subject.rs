@@ -166,7 +166,9 @@ fn check_is_one_character(compiler: &Compiler, named: &str) -> Result<(), Diagno
     }
 
     let names = characters(compiler, named)?;
-    let mut known = names.iter().map(|name| find(compiler, Space::Character, name));
+    let mut known = names
+        .iter()
+        .map(|name| find(compiler, Space::Character, name));
     let help = match known.find_map(Result::ok) {
         Some(id) => {
             let key = &compiler.catalog.get(id).name.key;

@@ -15,15 +15,15 @@ use crate::query::roll::Shown;
 const MOST_LINES: usize = 60;
 
 pub struct Comparison<'c> {
-    pub(super) title: &'static str,
+    pub title: &'static str,
     pub(super) heading: &'static str,
-    pub(super) values: Vec<&'c Shown>,
+    pub values: Vec<&'c Shown>,
     /// The values that are likely enough to show.
-    pub(super) shown: Range<usize>,
-    pub(super) curves: Vec<Curve<'c>>,
+    pub shown: Range<usize>,
+    pub curves: Vec<Curve<'c>>,
 }
 
-pub(super) struct Curve<'c> {
+pub struct Curve<'c> {
     pub name: String,
     /// One for each value.
     pub figures: Vec<Option<f64>>,

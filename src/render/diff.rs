@@ -13,9 +13,18 @@ pub fn diff([old, new]: [&str; 2], diff: &Diff) -> String {
         ("Changed", changes(&diff.changed)),
         ("Buffs", effects(diff, Verdict::Buff)),
         ("Nerfs", effects(diff, Verdict::Nerf)),
-        ("Mixed: better in one way, and worse in another", effects(diff, Verdict::Mixed)),
-        ("The largest swing, where it is not known which is better", effects(diff, Verdict::Unknown)),
-        ("How the outcomes were ranked, from worst to best", rankings(&diff.effects)),
+        (
+            "Mixed: better in one way, and worse in another",
+            effects(diff, Verdict::Mixed),
+        ),
+        (
+            "The largest swing, where it is not known which is better",
+            effects(diff, Verdict::Unknown),
+        ),
+        (
+            "How the outcomes were ranked, from worst to best",
+            rankings(&diff.effects),
+        ),
         ("Odds that could not be compared", unmeasured.collect()),
         ("Examples that no longer hold", broken_examples(diff)),
     ];

@@ -98,7 +98,7 @@ impl Row {
     }
 
     /// Its distribution, which is empty unless a value was asked about.
-    pub(super) fn points(&self) -> &[Point] {
+    pub(crate) fn points(&self) -> &[Point] {
         match &self.distribution {
             Some(distribution) => &distribution.points,
             None => &[],

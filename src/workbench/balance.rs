@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::form::as_input;
 use super::question::{Posed, Question};
-use super::{Choice, Workbench, readable};
+use super::{Choice, Workbench};
 use crate::base::diagnostic::Error;
-use crate::base::name::Name;
 use crate::compile::{Compiler, Space};
 use crate::plan::{Role, Type, Value};
 use crate::project::people::People;
@@ -61,17 +60,16 @@ impl Workbench {
         inputs.retain(|input| input.role == Role::Input && input.ty.is_numeric());
         inputs.sort_by_key(|input| (!matches!(input.ty, Type::Step(_)), input.default.is_some()));
 
-        let choice = |name: &Name| Choice {
-            value: name.key.to_string(),
-            label: readable(&name.text),
-        };
         let outcomes = plan
             .outcome
             .iter()
             .flat_map(|&id| plan.value(id).ty.possible());
         Ok(BalanceForm {
-            outcomes: outcomes.map(choice).collect(),
-            inputs: inputs.iter().map(|input| choice(&input.name)).collect(),
+            outcomes: outcomes.map(Choice::of_name).collect(),
+            inputs: inputs
+                .iter()
+                .map(|input| Choice::of_name(&input.name))
+                .collect(),
         })
     }
 

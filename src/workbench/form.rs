@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::question::{Posed, Question};
 use super::{Choice, Workbench, readable};
 use crate::base::diagnostic::Error;
-use crate::base::name::Name;
 use crate::base::number::Number;
 use crate::compile::{Compiler, Space};
 use crate::plan::{Role, Type, Value, ValueId, Whose};
@@ -103,7 +102,7 @@ impl Workbench {
                 compiler
                     .catalog
                     .all(Space::Character)
-                    .map(|(_, character)| choice(character.name)),
+                    .map(|(_, character)| Choice::of_name(character.name)),
             );
         }
 
@@ -123,13 +122,6 @@ impl Workbench {
             reads_rival: plan.reads(Whose::Rival),
             rolls_dice: plan.rolls_dice(),
         })
-    }
-}
-
-fn choice(name: &Name) -> Choice {
-    Choice {
-        value: name.key.to_string(),
-        label: readable(&name.text),
     }
 }
 
@@ -169,12 +161,12 @@ fn widget(posed: &Posed, id: ValueId, reading: Option<Reading>) -> Widget {
         Type::YesNo => Widget::Switch,
         Type::DiceToRoll(_) | Type::RolledDice | Type::Deck(_) => Widget::Dice,
         Type::Choice(choices) => Widget::List {
-            options: choices.possible().iter().map(choice).collect(),
+            options: choices.possible().iter().map(Choice::of_name).collect(),
         },
         Type::Step(ladder) => {
             let steps = ladder.steps.iter().map(|step| Choice {
                 label: format!("{} ({})", readable(&step.name.text), step.worth()),
-                ..choice(&step.name)
+                ..Choice::of_name(&step.name)
             });
             Widget::List {
                 options: steps.collect(),

@@ -13,7 +13,7 @@ use super::question::{Posed, Question};
 use super::sets::{holds, name_of};
 use super::starts::summary_of;
 use super::{FileText, Workbench, readable, refusal};
-use crate::analysis::diff::{Diff, Effect, diff};
+use crate::analysis::diff::{Diff, Effect, Example, Verdict, diff};
 use crate::base::diagnostic::{Error, list};
 use crate::base::name::{Key, written};
 use crate::base::number::Number;
@@ -84,13 +84,19 @@ pub struct ChangedLines {
     pub added: Vec<String>,
 }
 
-/// The largest change in one rule's odds.
+/// A situation that shows how one rule's odds change. A mixed change has two.
 #[derive(Clone, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Swing {
     pub rule: String,
-    /// The outcome whose chance moves, or the value whose average does.
+    pub verdict: Verdict,
+    /// How the outcomes were ranked, if they were.
+    pub ranking: Option<String>,
+    /// The chance that moves, or the value whose average does.
     pub subject: String,
+    /// The series of the rule's chart that add up to the subject.
+    pub parts: Vec<String>,
+    pub character: Option<String>,
     pub is_chance: bool,
     pub inputs: BTreeMap<String, String>,
     pub situation: String,
@@ -203,7 +209,7 @@ impl Workbench {
             chart
                 .series
                 .iter()
-                .any(|series| series.name == swing.subject)
+                .any(|series| swing.parts.contains(&series.name))
         };
         if before.x_name != after.x_name || !(is_subject(&before) || is_subject(&after)) {
             return Ok(None);
@@ -213,7 +219,7 @@ impl Workbench {
             figures: after
                 .ticks
                 .iter()
-                .map(|tick| figure_at(chart, &swing.subject, &tick.label))
+                .map(|tick| figure_at(chart, &swing.parts, &tick.label))
                 .collect(),
         });
         after.series = series.into();
@@ -228,7 +234,7 @@ impl Workbench {
             sets,
             rule: swing.rule.clone(),
             inputs: swing.inputs.clone(),
-            character: None,
+            character: swing.character.clone(),
             rival: None,
         };
         let posed = Posed::new(&compiler, &question, None)?;
@@ -239,12 +245,17 @@ impl Workbench {
 }
 
 /// An outcome that one side lacks has no chance there.
-fn figure_at(chart: &Chart, series: &str, tick: &str) -> Option<f64> {
+fn figure_at(chart: &Chart, parts: &[String], tick: &str) -> Option<f64> {
     let at = chart.ticks.iter().position(|other| other.label == tick)?;
-    match chart.series.iter().find(|other| other.name == series) {
-        Some(series) => series.figures[at],
-        None => chart.is_chance.then_some(0.0),
+    let mut counted = chart
+        .series
+        .iter()
+        .filter(|series| parts.contains(&series.name));
+    if !chart.is_chance {
+        return counted.next()?.figures[at];
     }
+    let chances = counted.filter_map(|series| series.figures[at]);
+    Some(chances.fold(0.0, |sum, chance| sum + chance).min(1.0))
 }
 
 fn card(set: &Set) -> SetCard {
@@ -296,6 +307,11 @@ fn first_change(game: Arc<Set>) -> String {
 }
 
 fn differences(diff: Diff) -> Differences {
+    let mut swings = Vec::new();
+    for effect in diff.effects_at_the_table() {
+        swings.extend(effect.examples.iter().map(|example| swing(effect, example)));
+    }
+
     // A change to a mechanic shows as the same lines in every skill that uses it.
     let mut changed: Vec<ChangedLines> = Vec::new();
     for change in diff.changed {
@@ -334,7 +350,7 @@ fn differences(diff: Diff) -> Differences {
             .map(|item| item.title.to_string())
             .collect(),
         changed,
-        swings: diff.effects.iter().map(swing).collect(),
+        swings,
         unmeasured: diff
             .unmeasured
             .iter()
@@ -344,32 +360,51 @@ fn differences(diff: Diff) -> Differences {
     }
 }
 
-fn swing(effect: &Effect) -> Swing {
-    let subject = match (&effect.of, &effect.outcome) {
-        (Some(value), Some(outcome)) => format!("{value} is {outcome}"),
-        (Some(value), None) => value.to_string(),
-        (None, outcome) => outcome
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
+fn swing(effect: &Effect, example: &Example) -> Swing {
+    let is_chance = !example.outcomes.is_empty();
+    let subject = readable(&match &effect.of {
+        Some(value) if is_chance => format!("{value} is {}", example.chance_name()),
+        Some(value) => value.to_string(),
+        None => example.chance_name(),
+    });
+    let parts = match &effect.ranking {
+        Some(ranking) => {
+            let tiers = ranking
+                .outcomes
+                .iter()
+                .skip_while(|&tier| *tier != example.outcomes);
+            tiers
+                .flatten()
+                .map(|outcome| readable(&outcome.to_string()))
+                .collect()
+        }
+        None => vec![subject.clone()],
     };
-    let inputs = effect
+
+    let character = example.character.as_ref().map(ToString::to_string);
+    let inputs = example
         .inputs
         .iter()
         .map(|(name, value)| (name.to_string(), value.to_string()));
-    let situation = list(
-        inputs
-            .clone()
-            .map(|(name, value)| format!("{name} {value}").replace('_', " ")),
-        "and",
-    );
+    let named = inputs
+        .clone()
+        .map(|(name, value)| format!("{name} {value}").replace('_', " "));
+    let mut situation = list(character.iter().cloned().chain(named), "and");
+    if !example.is_usual {
+        situation += " (less usual inputs)";
+    }
+
     Swing {
         rule: effect.rule.to_string(),
-        subject: readable(&subject),
-        is_chance: effect.outcome.is_some(),
+        verdict: effect.verdict,
+        ranking: effect.ranking.as_ref().map(|ranking| ranking.explanation()),
+        subject,
+        parts,
+        character,
+        is_chance,
         inputs: inputs.collect(),
         situation,
-        before: effect.before,
-        after: effect.after,
+        before: example.before,
+        after: example.after,
     }
 }

@@ -5,6 +5,7 @@
 
 mod balance;
 mod book;
+mod characters;
 mod chart;
 mod command;
 mod curves;
@@ -16,11 +17,13 @@ mod manual;
 mod manuscripts;
 mod odds;
 mod offer;
+mod pairs;
 mod problem;
 mod proofread;
 mod question;
 mod roll;
 mod sets;
+mod side_by_side;
 mod skill;
 mod starts;
 #[cfg(test)]
@@ -33,6 +36,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::{Code, Diagnostic, Error};
+use crate::base::name::Name;
 use crate::ide::Project;
 use crate::project::files::Memory;
 use crate::project::trees::Trees;
@@ -61,6 +65,15 @@ pub struct FileText {
 pub struct Choice {
     pub value: String,
     pub label: String,
+}
+
+impl Choice {
+    fn of_name(name: &Name) -> Self {
+        Self {
+            value: name.key.to_string(),
+            label: readable(&name.text),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -118,6 +131,10 @@ calls! {
     odds(odds::OddsRequest) -> odds::Odds;
     roll(roll::RollRequest) -> roll::Rolled;
     keep_roll(roll::KeptRoll) -> problem::Edit;
+    pairs(pairs::PairsRequest) -> pairs::Pairs;
+    characters(characters::CharactersRequest) -> characters::CharacterOdds;
+    games(()) -> Vec<Choice>;
+    side_by_side(side_by_side::SideBySideRequest) -> side_by_side::SideBySide;
     balance_form(question::Question) -> balance::BalanceForm;
     balance(balance::BalanceRequest) -> balance::BalanceTable;
 

@@ -9,7 +9,7 @@ use super::{Choice, Workbench, readable};
 use crate::base::diagnostic::Error;
 use crate::compile::Compiler;
 use crate::odds::Sampling;
-use crate::plan::{InputDefault, Role, Type};
+use crate::plan::{InputDefault, Plan, Role, Type, Value};
 use crate::query::chances::curves::CurveReading;
 use crate::query::chances::{Asked, Chances, Method, shown_input};
 use crate::query::request::Axis;
@@ -147,7 +147,7 @@ impl Workbench {
     }
 }
 
-fn chances(posed: &Posed, axes: &[Axis], method: &Method) -> Result<Chances, Error> {
+pub fn chances(posed: &Posed, axes: &[Axis], method: &Method) -> Result<Chances, Error> {
     Ok(Asked::new(&posed.compiled)?.chances(
         axes,
         posed.players(),
@@ -202,16 +202,8 @@ pub fn charts_of(posed: &Posed) -> Vec<Choice> {
         label: format!("Odds by {}", input.name.text.replace('_', " ")),
     });
 
-    let mut values: Vec<_> = plan.visible().collect();
-    values.retain(|&(id, value)| {
-        value.is_scalar
-            && value.place.dice.is_none()
-            && (!value.role.is_input() || value.base != value.place)
-            && Some(id) != plan.outcome
-    });
-    values.retain(|(_, value)| value.needs_dice || !plan.rolls_dice());
-    values.sort_by_key(|&(id, _)| Some(id) != plan.result());
-    let of = values.iter().map(|(_, value)| Choice {
+    let values = values_to_follow(plan);
+    let of = values.iter().map(|value| Choice {
         value: format!("{OF}{}", value.name.key),
         label: format!("Spread of {}", value.name.text.replace('_', " ")),
     });
@@ -222,6 +214,20 @@ pub fn charts_of(posed: &Posed) -> Vec<Choice> {
         (None, Some(_)) => of.chain(by).collect(),
         (None, None) => of.collect(),
     }
+}
+
+/// The values whose spread is worth a look, the result first.
+pub fn values_to_follow(plan: &Plan) -> Vec<&Value> {
+    let mut values: Vec<_> = plan.visible().collect();
+    values.retain(|&(id, value)| {
+        value.is_scalar
+            && value.place.dice.is_none()
+            && (!value.role.is_input() || value.base != value.place)
+            && Some(id) != plan.outcome
+    });
+    values.retain(|(_, value)| value.needs_dice || !plan.rolls_dice());
+    values.sort_by_key(|&(id, _)| Some(id) != plan.result());
+    values.into_iter().map(|(_, value)| value).collect()
 }
 
 /// Each outcome's chance, or else the average result, as one input goes through its values.

@@ -45,8 +45,18 @@ impl<'p> Posed<'p> {
         question: &Question,
         of: Option<&str>,
     ) -> Result<Self, Error> {
+        Self::following(compiler, question, of.as_slice())
+    }
+
+    /// The same, with any number of further values.
+    pub fn following(
+        compiler: &'p Compiler<'p>,
+        question: &Question,
+        of: &[&str],
+    ) -> Result<Self, Error> {
+        let of: Vec<_> = of.iter().map(|value| typed(value)).collect();
         let request = Request::about(&question.rule);
-        let compiled = request.compile(compiler, of.map(typed).as_ref())?;
+        let compiled = request.compile_with(compiler, &of)?;
         if !compiled.is_whole {
             return Err(super::refusal(format!(
                 "{} has a mistake in it.",

@@ -214,6 +214,109 @@ fn every_shipped_game_can_be_tried_with_nothing_set() {
     }
 }
 
+const PARTY: &str = "mechanic Check {
+  input skill: 0..5 = my rank
+  input dc: whole number
+  roll total = 2d6 + skill
+  outcome Success when total >= dc
+  outcome Failure otherwise
+}
+skill Climb uses Check { }
+character Ada { Climb: 1 }
+character Bo { Climb: 3 }
+";
+
+fn climbing() -> (Page, Value) {
+    let mut page = Page::default();
+    page.write("main.rules", PARTY);
+    let inputs = json!({ "skill": "0", "dc": "9" });
+    (
+        page,
+        json!({ "sets": ["main.rules"], "rule": "climb", "inputs": inputs }),
+    )
+}
+
+#[track_caller]
+fn assert_near(figure: &Value, wanted: f64) {
+    assert!(
+        (figure.as_f64().unwrap() - wanted).abs() < 1e-12,
+        "{figure} is not {wanted}"
+    );
+}
+
+#[test]
+fn two_values_make_a_grid() {
+    let (mut page, question) = climbing();
+    let grid = page.ask("pairs", json!({ "question": question, "down": "gone" }));
+    assert_eq!(grid["columns"], json!(["Success", "Failure"]));
+    assert_eq!(grid["rows"][7]["label"], "9");
+    assert_near(&grid["rows"][7]["chances"][0], 4.0 / 36.0);
+    assert_near(&grid["rows"][7]["chances"][1], 0.0);
+
+    page.write("main.rules", &PARTY.replace("2d6", "d100"));
+    let grid = page.ask("pairs", json!({ "question": question }));
+    assert_eq!(grid["rows"], json!([]));
+    assert!(grid["notes"][0].as_str().unwrap().contains("up to 60"));
+}
+
+#[test]
+fn each_character_rolls_with_their_own_rank() {
+    let (mut page, question) = climbing();
+    let odds = page.ask(
+        "characters",
+        json!({ "question": question, "left_out": [] }),
+    );
+    assert_near(&odds["chart"]["series"][0]["figures"][0], 15.0 / 36.0);
+    assert_near(&odds["chart"]["series"][0]["figures"][1], 26.0 / 36.0);
+    assert_eq!(odds["notes"], json!([]));
+
+    let odds = page.ask(
+        "characters",
+        json!({ "question": question, "left_out": ["ada"] }),
+    );
+    assert_eq!(
+        odds["chart"]["ticks"],
+        json!([{ "label": "Bo", "number": null }])
+    );
+}
+
+#[test]
+fn other_games_and_dice_stand_beside_a_rule() {
+    let (mut page, question) = climbing();
+    let mut beside = |sets: &[&str], rule: &str, inputs: &str| {
+        let others = json!([{ "sets": sets, "rule": rule, "inputs": inputs }]);
+        let request = json!({ "question": question, "others": others, "reading": "at_least" });
+        page.ask("side_by_side", request)
+    };
+
+    let games = beside(&["pf2e"], "skill_check", "bonus=5 dc=15");
+    assert_eq!(games["chart"]["ticks"][0]["label"], "Success");
+    assert_near(&games["chart"]["series"][0]["figures"][0], 10.0 / 36.0);
+    assert_near(&games["chart"]["series"][1]["figures"][0], 0.5);
+
+    let dice = beside(&[], "d12", "");
+    assert_eq!(dice["chart"]["ticks"][11]["label"], "12");
+    assert_near(&dice["chart"]["series"][0]["figures"][11], 1.0 / 36.0);
+    assert_near(&dice["chart"]["series"][1]["figures"][10], 2.0 / 12.0);
+
+    let ranks = beside(&["main.rules"], "climb", "skill=1..2 dc=9");
+    assert_near(&ranks["chart"]["series"][2]["figures"][0], 21.0 / 36.0);
+
+    for wrong in [
+        "skil=1",
+        "skill=9",
+        "skill=",
+        "7",
+        "dc=1..100",
+        "=",
+        "dc=1 dc=2",
+    ] {
+        let answer = beside(&["main.rules"], "climb", wrong);
+        assert!(answer["others"][0]["problem"].is_object(), "{wrong}");
+        assert_eq!(answer["chart"]["series"].as_array().unwrap().len(), 1);
+    }
+}
+
 #[test]
 fn a_house_rule_is_compared_and_follows_a_rename() {
     let mut page = template(0);
@@ -231,7 +334,8 @@ fn a_house_rule_is_compared_and_follows_a_rename() {
     let sets = json!({ "before": ["main.rules"], "after": ["main.rules", file["path"]] });
     let swing = page.ask("compare", sets.clone())["swings"][0].take();
     let fall = swing["before"].as_f64().unwrap() - swing["after"].as_f64().unwrap();
-    assert!((fall.abs() - 6.0 / 36.0).abs() < 1e-9, "{swing}");
+    assert!((fall - 6.0 / 36.0).abs() < 1e-9, "{swing}");
+    assert_eq!(swing["verdict"], "nerf");
     assert_eq!(
         page.ask("compare_rule", json!({ "sets": sets, "swing": swing }))["series"][1]["name"],
         "After"

@@ -5,6 +5,7 @@ mod balance;
 mod chances;
 mod commands;
 mod common;
+mod diff;
 mod docs;
 mod documents;
 mod editor;

@@ -148,7 +148,7 @@ test("house rules are stacked, compared and found in conflict", async (t) => {
   await sees(page, "These house rules conflict");
   await page.getByLabel("Gentle").and(page.locator("input")).uncheck();
   await sees(page, "1 example breaks");
-  await page.getByRole("row", { name: /Climb.*30\.56/ }).waitFor();
+  await page.getByRole("row", { name: /Climb Nerf.*30\.56/ }).waitFor();
   await page.getByRole("img", { name: /in Climb|in Skill Roll/ }).waitFor();
 });
 

@@ -27,6 +27,20 @@ aim for Success
 }
 `;
 
+/** A skill and two characters. */
+export const PARTY = `ruleset "Party"
+skill Climb {
+input skill: 0..5 = my rank
+input dc: whole number = 9
+roll dice = 2d6
+let total = dice + skill
+outcome Success when total >= dc
+outcome Failure otherwise
+}
+character Ada { Climb: 1 }
+character "<b>Bo</b>" { Climb: 3 }
+`;
+
 const scratch = mkdtempSync(join(tmpdir(), "rulesmith-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 

@@ -6,6 +6,7 @@ import {
   copyGame,
   goTo,
   LUCK,
+  PARTY,
   pick,
   ROOT,
   replaceText,
@@ -33,6 +34,19 @@ export async function tour(page, look) {
   await page.getByLabel("Dice from the table").fill("3, 5");
   await sees(page, "Keep as an example");
   await look("roll");
+  await page.getByText("Two values together").click();
+  await page.locator(".pairs").scrollIntoViewIfNeeded();
+  await look("pairs");
+  await page.getByText("Two values together").click();
+  await page.getByText("Side by side").click();
+  await click(page, "Add a rule or dice");
+  await page.getByLabel("Game 2").selectOption("pf2e");
+  await page.getByLabel("Rule 2").selectOption("skill_check");
+  await page.getByLabel("Inputs 2").fill("bonus=5 dc=15");
+  await sees(page, "Skill Check, bonus=5 dc=15");
+  await page.locator(".fold .chart").scrollIntoViewIfNeeded();
+  await look("side-by-side");
+  await page.getByText("Side by side").click();
 
   await turnTo("Edit");
   await click(page, "Add a skill");
@@ -46,6 +60,14 @@ export async function tour(page, look) {
   await look("share");
   await click(page, "Close");
 
+  await replaceText(page, PARTY);
+  await turnTo("Try");
+  await page.getByText("Every character").click();
+  await page.locator(".fold .chart").scrollIntoViewIfNeeded();
+  await look("characters");
+  await page.getByText("Every character").click();
+
+  await turnTo("Edit");
   await replaceText(page, LUCK);
   await turnTo("Try");
   await sees(page, "Best play");

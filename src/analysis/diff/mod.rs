@@ -84,7 +84,10 @@ pub fn diff(old: &People, new: &People) -> Diff {
 fn shared_characters(old: &People, new: &People) -> Vec<Sheets> {
     let mut shared = Vec::new();
     for (new_id, character) in new.compiler.catalog.all(Space::Character) {
-        let old_id = old.compiler.catalog.find(Space::Character, &character.name.key);
+        let old_id = old
+            .compiler
+            .catalog
+            .find(Space::Character, &character.name.key);
         shared.extend(old_id.map(|old_id| [(old, old_id), (new, new_id)]));
     }
 
@@ -121,7 +124,9 @@ impl Diff {
                 continue;
             };
             match space {
-                Space::Rule => self.compare_rule((old.compiler, old_id), (new.compiler, new_id), characters),
+                Space::Rule => {
+                    self.compare_rule((old.compiler, old_id), (new.compiler, new_id), characters)
+                }
                 Space::Attribute => {}
                 _ => {
                     let before = written_lines(&describe::other(old, old_id));
@@ -135,7 +140,12 @@ impl Diff {
         }
     }
 
-    fn compare_rule(&mut self, (old, old_id): (&Compiler, Id), (new, new_id): (&Compiler, Id), characters: &[Sheets]) {
+    fn compare_rule(
+        &mut self,
+        (old, old_id): (&Compiler, Id),
+        (new, new_id): (&Compiler, Id),
+        characters: &[Sheets],
+    ) {
         let old_rule = old.compile(&old_id.into(), &[]);
         let new_rule = new.compile(&new_id.into(), &[]);
         let (Ok(old_rule), Ok(new_rule)) = (old_rule, new_rule) else {

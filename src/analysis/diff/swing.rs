@@ -102,8 +102,16 @@ pub fn widest_swing(sample: &Sample) -> Option<Swing<'_>> {
     let mut swings = Vec::new();
     for (outcome, _) in after.chances.iter().chain(&before.chances) {
         let alone = std::slice::from_ref(outcome);
-        swings.push(swing(alone, before.chance_of(outcome), after.chance_of(outcome)));
+        swings.push(swing(
+            alone,
+            before.chance_of(outcome),
+            after.chance_of(outcome),
+        ));
     }
-    swings.push(swing(&[], before.mean.unwrap_or(0.0), after.mean.unwrap_or(0.0)));
+    swings.push(swing(
+        &[],
+        before.mean.unwrap_or(0.0),
+        after.mean.unwrap_or(0.0),
+    ));
     Swing::largest(swings)
 }

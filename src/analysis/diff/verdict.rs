@@ -1,6 +1,6 @@
 //! Whether a change is a buff or a nerf, given how the outcomes rank.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ranking::Ranking;
 use super::swing::{Example, Swing};
@@ -8,7 +8,8 @@ use super::trial::{NOTICED, Sample};
 use crate::plan::Plan;
 use crate::query::roll::Shown;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Some chance of "this or better" rises, and none falls.

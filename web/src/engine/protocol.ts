@@ -43,6 +43,18 @@ export type Cell = number | string;
 
 export type ChangedLines = { titles: Array<string>, removed: Array<string>, added: Array<string>, };
 
+export type CharacterOdds = { 
+/**
+ * It has a tick for each character.
+ */
+chart: Chart, notes: Array<string>, };
+
+export type CharactersRequest = { question: Question, 
+/**
+ * The characters who are not wanted, so that a new one shows at once.
+ */
+left_out: Array<string>, };
+
 export type Chart = { title: string, x_name: string, y_name: string, 
 /**
  * Whether the figures are chances, from 0 to 1.
@@ -209,6 +221,26 @@ export type OfferedOption = { answer: string,
  */
 worth: Array<number>, is_best: boolean, };
 
+export type OtherAnswer = { 
+/**
+ * The inputs in use, both typed and filled in.
+ */
+inputs: string, problem: Problem | null, };
+
+export type OtherQuestion = { 
+/**
+ * None, for plain dice.
+ */
+sets: Array<string>, 
+/**
+ * A rule, or dice. It is empty until the author has picked one.
+ */
+rule: string, 
+/**
+ * As on the command line: `bonus=5 dc=10,15`.
+ */
+inputs: string, };
+
 export type OutcomeChance = { name: string, chance: number, 
 /**
  * Only if it is short enough to read.
@@ -234,6 +266,20 @@ export type PageFigure = { text: string, status: Status, working: string | null,
 handle: Handle | null, };
 
 export type PageMark = { figure: PageFigure | null, finding: Finding | null, };
+
+export type PairRow = { label: string, 
+/**
+ * One for each column.
+ */
+chances: Array<number>, };
+
+export type Pairs = { values: Array<Choice>, down: Choice | null, across: Choice | null, columns: Array<string>, rows: Array<PairRow>, notes: Array<string>, };
+
+export type PairsRequest = { question: Question, 
+/**
+ * Two of `Pairs::values`. One that the rule does not have gives way to one that it has.
+ */
+down: string | null, across: string | null, };
 
 export type PinChange = { "kind": "all" } | { "kind": "add", figure: Handle, term: string, others: Array<Handle>, } | { "kind": "remove", line: number, };
 
@@ -339,6 +385,22 @@ starts_on: boolean, };
 
 export type Shelf = { game: SetCard, house_rules: Array<SetCard>, };
 
+export type SideBySide = { 
+/**
+ * What all the questions have, and so can be compared by.
+ */
+subjects: Array<Choice>, of: string | null, is_curve: boolean, chart: Chart | null, 
+/**
+ * One for each of the other questions.
+ */
+others: Array<OtherAnswer>, notes: Array<string>, };
+
+export type SideBySideRequest = { question: Question, others: Array<OtherQuestion>, 
+/**
+ * One of `SideBySide::subjects`. If it is not among them, the first is taken.
+ */
+of: string | null, reading: CurveReading, };
+
 export type Situation = { name: string, step: string, };
 
 export type SkillForm = { mechanics: Array<Mechanic>, attributes: Array<string>, };
@@ -350,13 +412,21 @@ export type Starts = { templates: Array<TemplateCard>, games: Array<GameCard>, }
 export type Status = "unchecked" | "given" | "confirmed" | "wrong";
 
 /**
- * The largest change in one rule's odds.
+ * A situation that shows how one rule's odds change. A mixed change has two.
  */
-export type Swing = { rule: string, 
+export type Swing = { rule: string, verdict: Verdict, 
 /**
- * The outcome whose chance moves, or the value whose average does.
+ * How the outcomes were ranked, if they were.
  */
-subject: string, is_chance: boolean, inputs: { [key in string]: string }, situation: string, before: number, after: number, };
+ranking: string | null, 
+/**
+ * The chance that moves, or the value whose average does.
+ */
+subject: string, 
+/**
+ * The series of the rule's chart that add up to the subject.
+ */
+parts: Array<string>, character: string | null, is_chance: boolean, inputs: { [key in string]: string }, situation: string, before: number, after: number, };
 
 export type TemplateCard = { title: string, dice: string, summary: string, };
 
@@ -371,6 +441,8 @@ export type TypedDice = { text: string,
  * Whether to roll many times in place of working out the exact odds.
  */
 estimate: boolean, };
+
+export type Verdict = "buff" | "nerf" | "mixed" | "unknown";
 
 export type WeaveRequest = { sets: Array<string>, manuscript: FileText, };
 
@@ -406,6 +478,10 @@ export interface Calls {
   odds: { request: OddsRequest; answer: Odds };
   roll: { request: RollRequest; answer: Rolled };
   keep_roll: { request: KeptRoll; answer: Edit };
+  pairs: { request: PairsRequest; answer: Pairs };
+  characters: { request: CharactersRequest; answer: CharacterOdds };
+  games: { request: null; answer: Array<Choice> };
+  side_by_side: { request: SideBySideRequest; answer: SideBySide };
   balance_form: { request: Question; answer: BalanceForm };
   balance: { request: BalanceRequest; answer: BalanceTable };
   house_rules: { request: string; answer: Shelf };

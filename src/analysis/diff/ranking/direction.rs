@@ -6,6 +6,7 @@ use super::Ground;
 use super::evidence::{Evidence, Movement, Sweep};
 use super::order::Order;
 use crate::analysis::sources::{Sources, input_slots};
+use crate::base::number::Number;
 use crate::plan::{Expr, InputDefault, Op, Plan, Role, Slot, Type, Value};
 use crate::query::request::Axis;
 
@@ -37,24 +38,21 @@ pub fn directed(evidence: &Evidence) -> Option<(Order, Ground)> {
         let mut rolls = plan.visible().filter(|(_, value)| value.role == Role::Roll);
         let (_, roll) = rolls.find(|(_, value)| value.place.slot == slot)?;
         let ground = Ground::Assumption(roll.name.key.clone());
-        return suits_the_lines(evidence, &order).then_some((order, ground));
+        return suits_the_lines(evidence, &order, &[]).then_some((order, ground));
     };
 
     let sweeps = evidence.sweeps(&lever.axis);
-    let line = match line {
-        Some((order, _)) => order,
-        None => written_line(evidence, &sweeps)?,
-    };
-    let both_ways = [line.reversed(), line];
-    let order = both_ways.into_iter().find(|order| rises(order, &sweeps))?;
+    let mut lines: Vec<Order> = line.into_iter().map(|(order, _)| order).collect();
+    lines.extend(written_line(evidence, &sweeps));
+    let mut both_ways = lines.into_iter().flat_map(|line| [line.reversed(), line]);
+    let order = both_ways.find(|order| rises(order, &sweeps))?;
 
     // A rank that is only compared with can work against the roller, as in a roll to improve it.
     let name = lever.input.name.key.clone();
-    let is_suited = suits_the_lines(evidence, &order);
-    if lever.is_rank && (is_suited || lever.is_in_the_roll) {
+    if lever.is_rank && (lever.is_in_the_roll || !leaves_the_best_to_last(evidence, &order)) {
         return Some((order, Ground::Rank(name)));
     }
-    is_suited.then_some((order, Ground::Assumption(name)))
+    suits_the_lines(evidence, &order, &sweeps).then_some((order, Ground::Assumption(name)))
 }
 
 /// The order with the most tiers that any rolled value gives, and the slot of that value.
@@ -159,7 +157,9 @@ fn lever<'e>(
 /// last in the middle. An outcome is between two others only if its chance rises and then falls.
 fn written_line(evidence: &Evidence, sweeps: &[Sweep]) -> Option<Order> {
     let written = 0..evidence.outcome.ty.possible().count();
-    let mut line: Vec<usize> = written.filter_map(|at| evidence.position(at.into())).collect();
+    let mut line: Vec<usize> = written
+        .filter_map(|at| evidence.position(at.into()))
+        .collect();
     let is_between = |outcome: usize| Movement::of(&[outcome], sweeps).goes_both_ways();
     if line.len() == 3 && is_between(line[2]) {
         line.swap(1, 2);
@@ -175,6 +175,17 @@ fn written_line(evidence: &Evidence, sweeps: &[Sweep]) -> Option<Order> {
 /// Whether some chance of "this or better" rises along the sweeps, and none falls.
 fn rises(order: &Order, sweeps: &[Sweep]) -> bool {
     let mut tiers = order.tiers();
+
+    // A value can part a draw from the rest, and leave winning and losing together at one end.
+    let movement = |&outcome: &usize| Movement::of(&[outcome], sweeps);
+    let is_split = |tier: &Vec<usize>| {
+        let mut movements = tier.iter().map(movement);
+        movements.clone().any(|it| it.rises()) && movements.any(|it| it.falls())
+    };
+    if tiers.iter().any(is_split) {
+        return false;
+    }
+
     // It is read from what lies below each cut, since an unranked outcome that needs no roll takes
     // chance from the best ones too.
     let mut movements = Vec::new();
@@ -185,19 +196,52 @@ fn rises(order: &Order, sweeps: &[Sweep]) -> bool {
     movements.iter().any(Movement::falls) && !movements.iter().any(Movement::rises)
 }
 
+/// The outcome of each `outcome` line, and that of `otherwise` apart from them.
+fn written_lines(evidence: &Evidence) -> (Vec<usize>, Option<usize>) {
+    let mut tested = Vec::new();
+    let mut otherwise = None;
+    for case in evidence.side.plan.cases() {
+        let outcome = case
+            .value
+            .constant()
+            .and_then(|number| evidence.position(number));
+        match case.when {
+            Some(_) => tested.extend(outcome),
+            None => otherwise = outcome,
+        }
+    }
+    (tested, otherwise)
+}
+
+fn leaves_the_best_to_last(evidence: &Evidence, order: &Order) -> bool {
+    let (_, otherwise) = written_lines(evidence);
+    let best = order.tiers().pop().unwrap_or_default();
+    otherwise.is_some_and(|outcome| best.contains(&outcome))
+}
+
 /// Authors test for what they hope for and leave the rest to `otherwise`, and they write the rows
 /// of a `choose` from the worst up, which is the way that `shift` goes.
-fn suits_the_lines(evidence: &Evidence, order: &Order) -> bool {
+fn suits_the_lines(evidence: &Evidence, order: &Order, sweeps: &[Sweep]) -> bool {
     let tiers = order.tiers();
-    let otherwise = evidence.side.plan.cases().find(|case| case.when.is_none());
-    let lowly = match otherwise {
-        Some(case) => case.value.constant(),
-        None => row_key(evidence.side.plan, evidence.outcome).map(|_| 0usize.into()),
+    let height = |outcome: usize| tiers.iter().position(|tier| tier.contains(&outcome));
+
+    let (tested, otherwise) = written_lines(evidence);
+    let Some(otherwise) = otherwise else {
+        let has_rows = row_key(evidence.side.plan, evidence.outcome).is_some();
+        return has_rows && evidence.position(Number::ZERO).and_then(height) == Some(0);
     };
 
-    let lowly = lowly.and_then(|number| evidence.position(number));
-    match (lowly, tiers.last()) {
-        (Some(lowly), Some(best)) => !best.contains(&lowly),
+    // Beside a draw, winning is written before losing. Elsewhere a fumble may stand first, and it
+    // is the last test that tells.
+    let is_a_draw = tiers.len() == 3 && Movement::of(&[otherwise], sweeps).goes_both_ways();
+    let hoped_for = if is_a_draw {
+        tested.first()
+    } else {
+        tested.last()
+    };
+    match (hoped_for.copied().and_then(height), height(otherwise)) {
+        (_, Some(0)) => true,
+        (Some(hoped_for), Some(otherwise)) => hoped_for > otherwise,
         _ => false,
     }
 }

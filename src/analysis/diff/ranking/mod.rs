@@ -49,7 +49,9 @@ impl Ranking {
         let line = tiers.collect::<Vec<_>>().join(" < ");
         match &self.ground {
             Ground::Aim => format!("{line}, going by `aim for`."),
-            Ground::Rank(input) => format!("{line}, since `{input}` rises with a character's rank."),
+            Ground::Rank(input) => {
+                format!("{line}, since `{input}` rises with a character's rank.")
+            }
             Ground::Assumption(value) => format!(
                 "{line}, if a higher `{value}` is better. If it is worse, swap buff and nerf."
             ),
@@ -70,10 +72,16 @@ pub fn ranking([old, new]: [Side; 2], samples: &[&Sample]) -> Option<Ranking> {
         })
     };
 
-    let mut found = study(old, studied.iter().map(|sample| &sample.trial.old).collect());
+    let mut found = study(
+        old,
+        studied.iter().map(|sample| &sample.trial.old).collect(),
+    );
     let is_whole = |(order, _): &(Order, Ground)| order.tiers().concat().len() == outcomes.len();
     if !found.as_ref().is_some_and(is_whole) {
-        let later = study(new, studied.iter().map(|sample| &sample.trial.new).collect());
+        let later = study(
+            new,
+            studied.iter().map(|sample| &sample.trial.new).collect(),
+        );
         found = match (found, later) {
             (Some((order, ground)), Some((later, _))) => Some((order.with(&later), ground)),
             (found, later) => found.or(later),
@@ -113,7 +121,10 @@ fn worth_studying<'s>(outcomes: &[Shown], samples: &[&'s Sample]) -> Vec<&'s Sam
     for outcome in outcomes {
         let doubt = |sample: &Sample| {
             let chances = [&sample.before, &sample.after].map(|side| side.chance_of(outcome));
-            chances.map(|chance| chance * (1.0 - chance)).iter().sum::<f64>()
+            chances
+                .map(|chance| chance * (1.0 - chance))
+                .iter()
+                .sum::<f64>()
         };
         let in_doubt = samples.iter().filter(|sample| doubt(sample) > NOTICED);
         studied.extend(in_doubt.min_by(|a, b| {

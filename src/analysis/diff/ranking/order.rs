@@ -9,7 +9,11 @@ pub struct Order {
 
 impl Order {
     pub fn new(count: usize, is_above: impl Fn(usize, usize) -> bool) -> Self {
-        let row = |high| (0..count).map(|low| high != low && is_above(high, low)).collect();
+        let row = |high| {
+            (0..count)
+                .map(|low| high != low && is_above(high, low))
+                .collect()
+        };
         Self {
             above: (0..count).map(row).collect(),
         }
@@ -18,7 +22,9 @@ impl Order {
     /// Each outcome of `line` above those before it.
     pub fn of_line(count: usize, line: &[usize]) -> Self {
         let place = |outcome| line.iter().position(|&own| own == outcome);
-        Self::new(count, |high, low| place(low).is_some() && place(high) > place(low))
+        Self::new(count, |high, low| {
+            place(low).is_some() && place(high) > place(low)
+        })
     }
 
     fn count(&self) -> usize {
@@ -31,7 +37,11 @@ impl Order {
 
     /// Whether some pair stands the same way in both.
     pub fn shares_a_pair(&self, other: &Self) -> bool {
-        let mut pairs = self.above.iter().flatten().zip(other.above.iter().flatten());
+        let mut pairs = self
+            .above
+            .iter()
+            .flatten()
+            .zip(other.above.iter().flatten());
         pairs.any(|(&own, &other)| own && other)
     }
 
@@ -47,7 +57,10 @@ impl Order {
     pub fn tiers(&self) -> Vec<Vec<usize>> {
         let above = self.with_what_follows();
         let all = 0..self.count();
-        let is_compared = |&own: &usize| all.clone().any(|other| above[own][other] || above[other][own]);
+        let is_compared = |&own: &usize| {
+            all.clone()
+                .any(|other| above[own][other] || above[other][own])
+        };
         let beats = |high: usize, low: usize| above[high][low] && !above[low][high];
 
         let mut line: Vec<usize> = all.clone().filter(is_compared).collect();
@@ -57,7 +70,10 @@ impl Order {
         let mut start = 0;
         for cut in 1..=line.len() {
             let (lower, higher) = line.split_at(cut);
-            if higher.iter().all(|&high| lower.iter().all(|&low| beats(high, low))) {
+            if higher
+                .iter()
+                .all(|&high| lower.iter().all(|&low| beats(high, low)))
+            {
                 let mut tier = lower[start..].to_vec();
                 tier.sort_unstable();
                 tiers.push(tier);

@@ -4,13 +4,32 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { downloadCsv } from "../../actions/download";
 import { workEngine } from "../../engine/engines";
-import type { BrokenExample, Cell, Comparison, Differences, Swing } from "../../engine/protocol";
+import type {
+  BrokenExample,
+  Cell,
+  Comparison,
+  Differences,
+  Swing,
+  Verdict,
+} from "../../engine/protocol";
 import { useAnswer } from "../../engine/use-answer";
 import { ChartView } from "../chart/chart";
 import { Icon } from "../parts/icon";
 import { Message, PlaceLink, Problems } from "../parts/problem";
 import { counted, figure, listed } from "../parts/words";
 import { Working } from "../parts/working";
+
+const VERDICTS: Record<Verdict, string> = {
+  buff: "Buff",
+  nerf: "Nerf",
+  mixed: "Mixed",
+  unknown: "Not known",
+};
+
+/** A mixed change has a swing each way. */
+function keyOf({ rule, before, after }: Swing): string {
+  return `${rule} ${after > before}`;
+}
 
 interface DifferencesProps {
   differences: Differences;
@@ -21,7 +40,7 @@ interface DifferencesProps {
 export function DifferencesView({ differences, sets }: DifferencesProps): JSX.Element {
   const { swings, unmeasured, broken_examples: broken } = differences;
   const [picked, setPicked] = useState<string>();
-  const swing = swings.find(({ rule }) => rule === picked) ?? swings[0];
+  const swing = swings.find((other) => keyOf(other) === picked) ?? swings[0];
 
   return (
     <>
@@ -30,6 +49,13 @@ export function DifferencesView({ differences, sets }: DifferencesProps): JSX.El
         {swing ? (
           <>
             <SwingChart swing={swing} sets={sets} />
+            <p class="quiet">
+              {swing.ranking === null ? (
+                `It is not known which is better in ${swing.rule}.`
+              ) : (
+                <Message text={`From worst to best: ${swing.ranking}`} />
+              )}
+            </p>
             <SwingTable swings={swings} shown={swing} onPick={setPicked} />
           </>
         ) : (
@@ -79,17 +105,21 @@ function SwingTable({
 }: {
   swings: Swing[];
   shown: Swing;
-  onPick(rule: string): void;
+  onPick(key: string): void;
 }): JSX.Element {
   const save = (): void => {
     const rows = swings.map((swing): Cell[] => [
       swing.rule,
+      VERDICTS[swing.verdict],
       swing.subject,
       swing.situation,
       swing.before,
       swing.after,
     ]);
-    void downloadCsv("house rules", [["Rule", "Of", "With", "Before", "After"], ...rows]);
+    void downloadCsv("house rules", [
+      ["Rule", "Verdict", "Of", "With", "Before", "After"],
+      ...rows,
+    ]);
   };
   return (
     <>
@@ -110,16 +140,17 @@ function SwingTable({
         </thead>
         <tbody>
           {swings.map((swing) => (
-            <tr key={swing.rule} class={swing === shown ? "is-marked" : ""}>
+            <tr key={keyOf(swing)} class={swing === shown ? "is-marked" : ""}>
               <th scope="row">
                 <button
                   type="button"
                   class="link"
                   aria-pressed={swing === shown}
-                  onClick={() => onPick(swing.rule)}
+                  onClick={() => onPick(keyOf(swing))}
                 >
                   {swing.rule}
-                </button>
+                </button>{" "}
+                <span class={`tag is-${swing.verdict}`}>{VERDICTS[swing.verdict]}</span>
                 <span class="quiet">
                   {swing.subject}
                   {swing.situation && `, with ${swing.situation}`}

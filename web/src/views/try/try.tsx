@@ -13,9 +13,13 @@ import { Empty } from "../parts/controls";
 import { Problems } from "../parts/problem";
 import { listed } from "../parts/words";
 import { Balance } from "./balance";
+import { Characters } from "./characters";
+import { Fold } from "./fold";
 import { Inputs } from "./inputs";
 import { OddsView } from "./odds";
+import { PairsView } from "./pairs";
 import { RollView } from "./roll";
+import { SideBySideView } from "./side-by-side";
 
 const KINDS = {
   skill: "Skills",
@@ -140,6 +144,19 @@ function Tried({
             <RollView question={question} rollsDice={form.answer.rolls_dice} />
           </OddsView>
           <Balance question={question} />
+          <Fold title="Side by side">
+            <SideBySideView question={question} />
+          </Fold>
+          {form.answer.characters.length > 1 && (
+            <Fold title="Every character">
+              <Characters question={question} characters={form.answer.characters} />
+            </Fold>
+          )}
+          {form.answer.rolls_dice && (
+            <Fold title="Two values together">
+              <PairsView question={question} />
+            </Fold>
+          )}
         </div>
       )}
     </>
