@@ -185,6 +185,7 @@ fn a_diff_finds_the_swing_and_the_broken_example() {
         (diff["effects"][0]["swing"].as_f64().unwrap().abs() - 1.0 / 6.0).abs() < 1e-12,
         "one pip moves the 7 of 2d6"
     );
+    assert_eq!(diff["effects"][0]["verdict"], "buff");
     assert_eq!(diff["broken_examples"].as_array().unwrap().len(), 2);
     assert_eq!(json_of("diff soterion soterion").1["changed"], json!([]));
 }

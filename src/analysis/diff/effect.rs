@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::aimed::aimed_settings;
 use super::ranking::{Ranking, ranking};
 use super::swing::{Example, Swing, widest_swing};
-use super::trial::{Rarity, Sample, Samples, Sheets, Side, samples, trials};
+use super::trial::{Rarity, SIDE_WORK, Sample, Samples, Sheets, Side, samples, trials};
 use super::usual::usual_trials;
 use super::verdict::{Verdict, judge};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::limits;
 use crate::base::name::Key;
 use crate::plan::Plan;
 use crate::query::roll::{Shown, as_map};
@@ -61,19 +62,19 @@ pub fn effect(sides: [Side; 2], characters: &[Sheets]) -> Result<Option<Effect>,
     compared.extend(shared.into_iter().rev().take(VALUES_COMPARED).map(Some));
 
     for value in compared {
-        let usual = samples(sides, value, &usual).all;
-        let Samples { all, failure } = samples(sides, value, &spread);
+        let usual = samples(sides, value, &usual, SIDE_WORK).all;
+        let Samples { all, failure } = samples(sides, value, &spread, limits::QUICK_WORK);
         let failure = failure.filter(|mistake| all.is_empty() || mistake.0.code == Code::Limit);
 
         // The aimed settings may be far larger than the rule is meant for, so they may fail.
         let mut found = largest_effect(new.plan, value, &all);
         let mut others = Vec::new();
         if found.is_none() && failure.is_none() {
-            others = samples(sides, value, &aimed).all;
+            others = samples(sides, value, &aimed, limits::QUICK_WORK).all;
             found = largest_effect(new.plan, value, &others);
         } else if value.is_none() {
             let few = unusual(thinned(&aimed_settings, SECOND_OPINIONS));
-            others = samples(sides, value, &few).all;
+            others = samples(sides, value, &few, SIDE_WORK).all;
         }
 
         if let Some(mut effect) = found.or_else(|| largest_effect(new.plan, value, &usual)) {

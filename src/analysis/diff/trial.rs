@@ -20,6 +20,10 @@ pub const NOTICED: f64 = 1e-9;
 /// The most by which a sum of a few chances is off.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
+/// The work of each question beside the main spread. A rule has several, and all the rules of a set
+/// share one allowance.
+pub const SIDE_WORK: u64 = limits::QUICK_WORK / 6;
+
 /// A rule as one of the two sets has it.
 #[derive(Clone, Copy)]
 pub struct Side<'s, 'a> {
@@ -33,8 +37,8 @@ impl<'s> Side<'s, '_> {
         Survey::new(self.compiler, self.id, self.plan)
     }
 
-    pub fn odds(self, asked: Vec<Slot>) -> Odds<'s> {
-        Odds::within(self.plan, asked, limits::QUICK_WORK)
+    pub fn odds(self, asked: Vec<Slot>, work: u64) -> Odds<'s> {
+        Odds::within(self.plan, asked, work)
     }
 }
 
@@ -137,9 +141,9 @@ pub struct Samples {
 }
 
 /// Follows `value`, or else the outcome, until the trials or the allowed work run out.
-pub fn samples([old, new]: [Side; 2], value: Option<&Key>, trials: &[Trial]) -> Samples {
-    let mut old_odds = ValueOdds::new(old, value);
-    let mut new_odds = ValueOdds::new(new, value);
+pub fn samples([old, new]: [Side; 2], value: Option<&Key>, trials: &[Trial], work: u64) -> Samples {
+    let mut old_odds = ValueOdds::new(old, value, work);
+    let mut new_odds = ValueOdds::new(new, value, work);
     let mut all = Vec::new();
     let mut failure = None;
 
@@ -190,14 +194,14 @@ pub struct ValueOdds<'s, 'a> {
 }
 
 impl<'s, 'a> ValueOdds<'s, 'a> {
-    pub fn new(side: Side<'s, 'a>, value: Option<&Key>) -> Self {
+    pub fn new(side: Side<'s, 'a>, value: Option<&Key>, work: u64) -> Self {
         let plan = side.plan;
         let id = match value {
             Some(key) => plan.find(key.as_str()),
             None => plan.outcome,
         };
         let asked = id.iter().map(|&id| plan.value(id).place.slot).collect();
-        let odds = side.odds(asked);
+        let odds = side.odds(asked, work);
         Self { side, id, odds }
     }
 

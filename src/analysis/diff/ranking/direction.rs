@@ -52,7 +52,11 @@ pub fn directed(evidence: &Evidence) -> Option<(Order, Ground)> {
     if lever.is_rank && (lever.is_in_the_roll || !leaves_the_best_to_last(evidence, &order)) {
         return Some((order, Ground::Rank(name)));
     }
-    suits_the_lines(evidence, &order, &sweeps).then_some((order, Ground::Assumption(name)))
+
+    // Rows are written either way up, so a bonus to the roll counts for more than their order.
+    let is_a_bonus = lever.is_in_the_roll && row_key(plan, evidence.outcome).is_some();
+    let is_likely = is_a_bonus || suits_the_lines(evidence, &order, &sweeps);
+    is_likely.then_some((order, Ground::Assumption(name)))
 }
 
 /// The order with the most tiers that any rolled value gives, and the slot of that value.
@@ -219,8 +223,8 @@ fn leaves_the_best_to_last(evidence: &Evidence, order: &Order) -> bool {
     otherwise.is_some_and(|outcome| best.contains(&outcome))
 }
 
-/// Authors test for what they hope for and leave the rest to `otherwise`, and they write the rows
-/// of a `choose` from the worst up, which is the way that `shift` goes.
+/// Authors test for what they hope for and leave the rest to `otherwise`, and `shift` takes the
+/// later rows of a `choose` to be the higher.
 fn suits_the_lines(evidence: &Evidence, order: &Order, sweeps: &[Sweep]) -> bool {
     let tiers = order.tiers();
     let height = |outcome: usize| tiers.iter().position(|tier| tier.contains(&outcome));

@@ -1,7 +1,7 @@
 //! What the odds of one version of a rule show about its outcomes.
 
 use super::order::Order;
-use crate::analysis::diff::trial::{NOTICED, Side, Situation, ValueOdds};
+use crate::analysis::diff::trial::{NOTICED, SIDE_WORK, Side, Situation, ValueOdds};
 use crate::base::number::Number;
 use crate::odds::ratio;
 use crate::plan::{AimKind, Slot, Value};
@@ -42,7 +42,9 @@ impl Evidence<'_, '_> {
 
     /// For each situation, the outcome together with the value in `slot`, from its lowest up.
     fn rolls(&self, slot: Slot) -> Vec<Vec<Roll>> {
-        let mut odds = self.side.odds(vec![self.outcome.place.slot, slot]);
+        let mut odds = self
+            .side
+            .odds(vec![self.outcome.place.slot, slot], SIDE_WORK);
         let mut all = Vec::new();
         for situation in &self.situations {
             let Ok(joint) = odds.given(&situation.setup(self.side)) else {
@@ -122,7 +124,7 @@ impl Evidence<'_, '_> {
     pub fn sweeps(&self, input: &Axis) -> Vec<Sweep> {
         let mut readings = thinned(&input.readings, SWEEP_VALUES);
         readings.sort_by_key(|reading| (reading.dice.dice().count(), reading.number));
-        let mut odds = ValueOdds::new(self.side, None);
+        let mut odds = ValueOdds::new(self.side, None, SIDE_WORK);
 
         let mut sweeps = Vec::new();
         for situation in thinned(&self.situations, SWEEPS) {
