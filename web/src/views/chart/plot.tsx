@@ -99,7 +99,7 @@ function Curve({ chart, scale, series }: PlotProps & { series: number }): JSX.El
         {points.map(([x, y]) => (
           <rect
             key={x}
-            x={x - scale.barWidth / 2}
+            x={x + scale.barOffset(series)}
             y={Math.min(y, base)}
             width={scale.barWidth}
             height={Math.abs(base - y)}

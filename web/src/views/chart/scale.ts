@@ -2,7 +2,7 @@
 
 import type { Chart } from "../../engine/protocol";
 
-/** One curve with no more values than this is drawn as bars. */
+/** A chart that would have more bars than this is drawn as lines. */
 const MOST_BARS = 90;
 
 export interface Box {
@@ -20,6 +20,8 @@ export interface Scale {
   gridLines: number[];
   /** Nought if the series are drawn as lines. */
   barWidth: number;
+  /** From a tick to the left edge of a series' bar. */
+  barOffset(series: number): number;
   x(tick: number): number;
   y(figure: number): number;
 }
@@ -44,13 +46,20 @@ export function scaleOf(chart: Chart, box: Box, prefersBars: boolean): Scale {
     box.bottom - ((figure - floor) / (ceiling - floor)) * (box.bottom - box.top);
 
   const curves = chart.series.filter(({ figures }) => figures.some((figure) => figure !== null));
-  const hasBars = prefersBars && curves.length === 1 && drawn.length <= MOST_BARS;
-  const barWidth = hasBars ? Math.max(2, Math.min(72, gap * unit * 0.78)) : 0;
+  // A line between names would suggest values in between, so their bars stand side by side.
+  const hasBars =
+    prefersBars && (curves.length === 1 || !isNumeric) && drawn.length * curves.length <= MOST_BARS;
+  const barWidth = hasBars ? Math.max(2, Math.min(72, (gap * unit * 0.78) / curves.length)) : 0;
+  const barOffset = (series: number): number => {
+    const place = chart.series.slice(0, series).filter((other) => curves.includes(other)).length;
+    return (place - curves.length / 2) * barWidth;
+  };
   return {
     drawn,
     labelled: labelled(chart, drawn, x, isNumeric ? unit : undefined),
     gridLines,
     barWidth,
+    barOffset,
     x,
     y,
   };
