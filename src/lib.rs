@@ -16,6 +16,8 @@
 //! # Ok::<(), rulesmith::Error>(())
 //! ```
 //!
+//! A [`Rolling`] waits for dice that arrive later, and for a player's decisions.
+//!
 //! The default feature, `cli`, is the program. A library's user wants `default-features = false`,
 //! which leaves out every command-line, editor and document dependency.
 
@@ -52,6 +54,7 @@ mod cli;
 #[cfg(all(feature = "tools", any(test, fuzzing)))]
 pub use api::fuzz;
 pub use api::question::Question;
+pub use api::rolling::{Advice, Decision, Rolling, Stage};
 pub use api::rules::Rules;
 pub use base::diagnostic::{Diagnostic, Error};
 #[cfg(feature = "cli")]

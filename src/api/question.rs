@@ -2,17 +2,17 @@
 
 use std::fmt::Display;
 
+use super::posed::Posed;
+use super::rolling::Rolling;
 use super::rules::Rules;
-use crate::base::allowance::Allowance;
 use crate::base::diagnostic::{Blame, Code, Diagnostic, Error};
 use crate::base::name::Name;
 use crate::base::source::Span;
-use crate::compile::Compiled;
 use crate::plan::Plan;
-use crate::play::{NextDie, OwnDice, Players, SeededDice, Setup};
+use crate::play::{NextDie, OwnDice, SeededDice, Setup};
 use crate::query::chances::{Asked, Chances, Method};
 use crate::query::request::{Request, typed, typed_answer};
-use crate::query::roll::{Roll, Run};
+use crate::query::roll::{Roll, Run, Script};
 use crate::syntax::parse_faces;
 use crate::syntax::tree::Face;
 
@@ -78,7 +78,7 @@ impl<'r> Question<'r> {
     }
 
     /// With two values, the odds also give the chance of each pair.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "workbench"))]
     pub(crate) fn of_each(mut self, values: &[String]) -> Self {
         self.of = values.iter().map(|value| typed(value)).collect();
         self
@@ -112,6 +112,21 @@ impl<'r> Question<'r> {
         })
     }
 
+    /// Starts a roll that waits for its dice, and for each decision that has no answer yet.
+    pub fn start(&self) -> Result<Rolling, Error> {
+        self.resume(Script::default())
+    }
+
+    /// Starts a roll that waits only for decisions. The seed gives the dice that it gives to
+    /// [`roll`](Self::roll).
+    pub fn start_seeded(&self, seed: u64) -> Result<Rolling, Error> {
+        self.resume(Script::seeded(seed))
+    }
+
+    pub(crate) fn resume(&self, script: Script) -> Result<Rolling, Error> {
+        Rolling::new(self.posed(&[])?, script)
+    }
+
     /// Resolves dice that have already been thrown, listed in order: `"5, 8, 8, 8, 5"`.
     pub fn replay(&self, faces: &str) -> Result<Roll, Error> {
         self.resolve(None, |plan, setup| {
@@ -130,7 +145,7 @@ impl<'r> Question<'r> {
         method: &Method,
         begin: impl FnOnce(usize),
     ) -> Result<Chances, Error> {
-        self.answer(&self.of, |compiled, blank| {
+        self.posed(&self.of)?.answer(|compiled, blank| {
             if let Some((name, answer)) = self.answers.first() {
                 let help = format!(
                     "To answer every offer alike, give `{}` as an input.",
@@ -155,46 +170,25 @@ impl<'r> Question<'r> {
         seed: Option<u64>,
         run: impl FnOnce(&Plan, &Setup) -> Result<Run, Diagnostic>,
     ) -> Result<Roll, Error> {
-        self.answer(&[], |Compiled { plan, .. }, blank| {
-            let setup = self.request.setup(
-                plan,
-                Setup {
-                    answers: &self.answers,
-                    ..blank
-                },
-            )?;
-            let mut roll = run(plan, &setup)?.report(plan, seed);
-            roll.character = setup.players.me.map(|sheet| sheet.name.clone());
-            Ok(roll)
-        })
+        self.posed(&[])?
+            .roll(|plan, setup| Ok(run(plan, setup)?.report_for(plan, setup, seed)))
     }
 
-    /// Looks up the rule and the characters, and gives `work` a setup with no inputs in it yet.
-    fn answer<T>(
-        &self,
-        of: &[Span],
-        work: impl FnOnce(&Compiled, Setup) -> Result<T, Diagnostic>,
-    ) -> Result<T, Error> {
+    /// Looks up the rule and the characters.
+    fn posed(&self, of: &[Span]) -> Result<Posed, Error> {
         let Rules { stack, prepared } = self.rules;
-        let compiled = prepared.plan(stack, &self.request, of)?;
         let sheet = |name: &Option<String>| {
             name.as_ref()
                 .map(|name| prepared.sheet(stack, name))
                 .transpose()
         };
-        let me = sheet(&self.me)?;
-        let rival = sheet(&self.rival)?;
-
-        let allowance = Allowance::default();
-        let players = Players {
-            me: me.as_deref(),
-            rival: rival.as_deref(),
-        };
-        let blank = Setup {
-            players,
-            ..Setup::new(&allowance)
-        };
-        Ok(work(&compiled, blank)?)
+        Ok(Posed {
+            compiled: prepared.plan(stack, &self.request, of)?,
+            me: sheet(&self.me)?,
+            rival: sheet(&self.rival)?,
+            request: self.request.clone(),
+            answers: self.answers.clone(),
+        })
     }
 }
 

@@ -54,6 +54,8 @@ pub const RIVAL_POOLS: usize = 16;
 pub const SITUATIONS: usize = 20_000;
 /// Steps in one roll, over all its calls and passes.
 pub const STEPS: u64 = 20_000_000 / FUZZING_DIVISOR;
+/// The throws and decisions that one roll waits for. It is played again after each.
+pub const WAITS: usize = 1_000;
 /// Characters shown of one line of a roll.
 pub const LINE_SHOWN: usize = 1_000;
 pub const TRACE_LINES: usize = 1_000;

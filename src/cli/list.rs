@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
 
 use super::subject::Sets;
 use super::{Done, Output};
@@ -13,8 +12,6 @@ use crate::project::load::Loader;
 use crate::project::shipped;
 use crate::query::describe;
 use crate::render;
-use crate::rulebook::holes::woven;
-use crate::rulebook::term::Values;
 
 #[derive(Args)]
 pub struct List {
@@ -37,11 +34,7 @@ impl List {
 
         let rules = self.sets.load()?;
         let compiler = Compiler::new(&rules.stack);
-        let values = Values::new(&compiler);
-        let mut contents = describe::list(&compiler);
-        for entry in &mut contents.entries {
-            entry.summary = woven(&entry.summary, &values);
-        }
+        let contents = describe::list(&compiler).woven(&compiler);
         output.result(&contents, || {
             render::listing(&contents.title, &contents.entries)
         })
@@ -51,11 +44,5 @@ impl List {
 fn list_shipped(output: Output) -> Done {
     let mut loader = Loader::new(&Disk);
     let sets: Vec<_> = shipped::names().map(|name| loader.shipped(name)).collect();
-
-    let mut data = Vec::new();
-    for set in &sets {
-        let extends: Vec<_> = set.bases.iter().map(|base| &base.location).collect();
-        data.push(json!({ "name": set.location, "title": set.title, "extends": extends }));
-    }
-    output.result(&json!({ "sets": data }), || render::shipped(&sets))
+    output.result(&describe::shipped(&sets), || render::shipped(&sets))
 }

@@ -1,7 +1,10 @@
 //! Where faces come from: a seed, or the library's user.
 
+use std::sync::Arc;
+
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
+use serde::Serialize;
 
 use crate::base::diagnostic::{Blame, Code, Diagnostic};
 use crate::base::source::Span;
@@ -22,10 +25,17 @@ pub trait DiceSource {
         let place = self.face(DieKind::Sides(left.iter().sum()), dice, roll)?;
         Ok(face_of_card(place, left))
     }
+
+    /// Whether it has given stand-ins for dice that are yet to be thrown. The machine then goes on
+    /// only as far as the throw does, and nothing reads those faces.
+    #[inline(always)]
+    fn is_waiting(&self) -> bool {
+        false
+    }
 }
 
 /// The cards that are left lie in the order of their faces.
-fn face_of_card(mut place: u32, left: &[u32]) -> u32 {
+pub(super) fn face_of_card(mut place: u32, left: &[u32]) -> u32 {
     let mut face = 0;
     while place >= left[face] {
         place -= left[face];
@@ -69,11 +79,13 @@ impl DiceSource for SeededDice {
     }
 }
 
-/// A die that a roll needs thrown. See [`Question::roll_with`](crate::Question::roll_with).
-#[derive(Clone, Debug)]
+/// A die that a roll needs thrown, or a card that it needs drawn. See
+/// [`Question::roll_with`](crate::Question::roll_with) and [`Rolling`](crate::Rolling).
+#[derive(Clone, Debug, Serialize)]
 pub struct NextDie {
-    name: String,
-    faces: u32,
+    pub(super) name: Arc<str>,
+    pub(super) faces: u32,
+    pub(super) is_card: bool,
 }
 
 impl NextDie {
@@ -87,6 +99,25 @@ impl NextDie {
     pub fn faces(&self) -> u32 {
         self.faces
     }
+
+    /// Whether it is drawn from a `deck`.
+    pub fn is_card(&self) -> bool {
+        self.is_card
+    }
+
+    /// Refuses a number that is none of its faces.
+    pub(crate) fn check(&self, face: u32) -> Result<(), Diagnostic> {
+        if (1..=self.faces).contains(&face) {
+            return Ok(());
+        }
+
+        let message = if self.is_card {
+            format!("{} has no card number {face} left.", self.name)
+        } else {
+            format!("A {} has no face number {face}.", self.name)
+        };
+        Err(wrong_dice(message).help(format!("Give a number from 1 to {}.", self.faces)))
+    }
 }
 
 /// Dice that the library's user throws.
@@ -94,7 +125,12 @@ pub struct OwnDice<F>(pub F);
 
 impl<F: FnMut(&NextDie) -> u32> DiceSource for OwnDice<F> {
     fn face(&mut self, kind: DieKind, dice: &CustomDice, roll: &Span) -> Result<u32, Diagnostic> {
-        self.throw(dice.name(kind), dice.faces(kind), roll)
+        let die = NextDie {
+            name: dice.name(kind).into(),
+            faces: dice.faces(kind),
+            is_card: false,
+        };
+        self.throw(&die, roll)
     }
 
     fn card(
@@ -104,23 +140,21 @@ impl<F: FnMut(&NextDie) -> u32> DiceSource for OwnDice<F> {
         dice: &CustomDice,
         roll: &Span,
     ) -> Result<u32, Diagnostic> {
-        let place = self.throw(dice.name(deck), left.iter().sum(), roll)?;
-        Ok(face_of_card(place, left))
+        let card = NextDie {
+            name: dice.name(deck).into(),
+            faces: left.iter().sum(),
+            is_card: true,
+        };
+        Ok(face_of_card(self.throw(&card, roll)?, left))
     }
 }
 
 impl<F: FnMut(&NextDie) -> u32> OwnDice<F> {
-    fn throw(&mut self, name: String, faces: u32, roll: &Span) -> Result<u32, Diagnostic> {
-        let die = NextDie { name, faces };
+    fn throw(&mut self, die: &NextDie, roll: &Span) -> Result<u32, Diagnostic> {
         let Self(throw) = self;
-        let face = throw(&die);
-
-        if !(1..=die.faces).contains(&face) {
-            let message = format!("A {} has no face number {face}.", die.name);
-            return Err(wrong_dice(message)
-                .at(roll, "thrown here")
-                .help(format!("Give a number from 1 to {}.", die.faces)));
-        }
+        let face = throw(die);
+        die.check(face)
+            .map_err(|mistake| mistake.at(roll, "thrown here"))?;
         Ok(face - 1)
     }
 }

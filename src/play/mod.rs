@@ -11,6 +11,7 @@ mod given_dice;
 mod groups;
 mod handful;
 mod input;
+mod late_dice;
 mod machine;
 pub mod offer;
 mod pool;
@@ -27,6 +28,7 @@ pub use frame::{Frame, Players, Pool, Reading};
 pub use given_dice::GivenDice;
 pub use handful::read_code;
 pub use input::{describe_inputs, read_value};
+pub use late_dice::LateDice;
 pub use machine::{
     Ending, Machine, Unwatched, Watcher, call, die_kind, endless, guards_hold, too_many_cards,
     too_many_dice,

@@ -11,7 +11,7 @@ use crate::base::source::{Source, Span};
 use crate::compile::Compiler;
 use crate::play::{Players, Setup};
 use crate::query::chances::{Asked as AskedOdds, Chances, Method};
-use crate::query::describe::{self, Description, Table};
+use crate::query::describe::{self, Contents, Description, Table};
 use crate::query::request::Request;
 
 pub struct Hole {
@@ -235,6 +235,16 @@ pub fn woven(prose: &str, values: &Values) -> String {
         }
     }
     woven + &text.text()[copied..]
+}
+
+impl Contents {
+    pub fn woven(mut self, compiler: &Compiler) -> Self {
+        let values = Values::new(compiler);
+        for entry in &mut self.entries {
+            entry.summary = woven(&entry.summary, &values);
+        }
+        self
+    }
 }
 
 impl Description {

@@ -17,6 +17,7 @@ mod manual;
 mod manuscripts;
 mod odds;
 mod offer;
+mod package;
 mod pairs;
 mod problem;
 mod proofread;
@@ -48,6 +49,7 @@ pub struct Workbench {
     /// The trees of the files, for every question that is not the editor's.
     trees: RefCell<Trees>,
     curves: curves::Kept,
+    package: package::Package,
     /// The bytes of a file that came with the present call.
     attachment: Vec<u8>,
 }
@@ -157,6 +159,7 @@ impl Default for Workbench {
             project: Project::new(Memory::default()),
             trees: RefCell::default(),
             curves: curves::Kept::default(),
+            package: package::Package::default(),
             attachment: Vec::new(),
         }
     }
@@ -165,6 +168,9 @@ impl Default for Workbench {
 impl Workbench {
     /// Answers one call with `{"answer": …}` or `{"problems": […]}`.
     pub fn call(&mut self, name: &str, request: &[u8], attachment: Vec<u8>) -> String {
+        if name == package::CALL {
+            return self.package.call(request);
+        }
         self.attachment = attachment;
         self.dispatch(name, request)
     }

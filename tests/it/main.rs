@@ -22,6 +22,7 @@ mod natural;
 mod penalties;
 mod pins;
 mod promises;
+mod rolling;
 mod rulebooks;
 mod saving;
 mod sheets;

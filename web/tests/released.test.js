@@ -5,37 +5,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { asCommand, newEngine, wordsOf } from "./engine.js";
-import { ROOT } from "./support.js";
+import { assertKept, RELEASES } from "./released.js";
 
-const WORDING = ["reason", "trace"];
-
-function assertKept(old, now, where) {
-  if (typeof old === "number") {
-    assert(Math.abs(old - now) < 1e-9, `${where} was ${old}, and is ${now}`);
-  } else if (old !== null && typeof old === "object") {
-    assert.equal(now?.length, old.length, where);
-    for (const key of Object.keys(old).filter((key) => !WORDING.includes(key))) {
-      assertKept(old[key], now[key], `${where}.${key}`);
-    }
-  } else {
-    assert.equal(now, old, where);
-  }
-}
-
-const released = join(ROOT, "tests/released");
-for (const release of readdirSync(released, { withFileTypes: true }).filter((entry) =>
-  entry.isDirectory(),
-)) {
-  test(`rolls and odds of ${release.name}`, () => {
-    const folder = join(released, release.name);
+for (const { name, folder, results } of RELEASES) {
+  test(`rolls and odds of ${name}`, () => {
     const paths = readdirSync(folder, { recursive: true }).filter((path) =>
       path.endsWith(".rules"),
     );
     const engine = newEngine();
 
     let compared = 0;
-    for (const line of readFileSync(join(folder, "results.jsonl"), "utf8").trim().split("\n")) {
-      const [text, status, old] = JSON.parse(line);
+    for (const [text, status, old] of results) {
       const command = asCommand(wordsOf(text));
       if (!command.action || command.words.length === 0) {
         continue;

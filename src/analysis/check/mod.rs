@@ -3,6 +3,7 @@
 mod history;
 mod prose;
 mod sections;
+mod sets;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 pub use history::History;
 use history::{Recorder, Trial};
+pub use sets::check_sets;
 
 use super::examples::examples_in;
 use super::warnings::{Linter, Reach, is_allowed, reach};

@@ -123,6 +123,18 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
         }
     }
 
+    /// Stops the run if it has to wait for dice, since no more can be thrown along with them.
+    #[inline(always)]
+    pub(super) fn end_throw(&self) -> Result<(), Diagnostic> {
+        if self.dice.is_waiting() {
+            return Err(Diagnostic::request(
+                Code::WrongDice,
+                "The dice have not been thrown.",
+            ));
+        }
+        Ok(())
+    }
+
     /// Counts dice against the limit before they are thrown.
     #[inline]
     fn reserve(&mut self, count: usize, roll: &Span) -> Result<(), Diagnostic> {
@@ -217,8 +229,11 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
         let mut done = 0;
         let mut wave_end = 0;
         loop {
-            if rethrow.may_be_cards && done == wave_end {
-                self.fit_wave_to_decks(plan, dice, done);
+            if done == wave_end {
+                self.end_throw()?;
+                if rethrow.may_be_cards {
+                    self.fit_wave_to_decks(plan, dice, done);
+                }
                 wave_end = self.wave.len();
             }
             let Some(&parent) = self.wave.get(done) else {

@@ -7,7 +7,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::number::Number;
 use crate::plan::{Op, Plan, Site};
 use crate::play::offer::Player;
-use crate::play::{DiceSource, Frame, Players, PoolOps, eval};
+use crate::play::{DiceSource, Fault, FaultKind, Frame, Players, PoolOps, eval};
 
 impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
     /// Runs one operation. If a rule that it calls refuses, it gives the reason.
@@ -40,14 +40,18 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
     ) -> Result<(), Stop> {
         for op in ops {
             match op {
-                Op::Call { call, guards } => self.call(plan, *call, guards, frame, players)?,
+                Op::Call { call, guards } => {
+                    self.end_throw()?;
+                    self.call(plan, *call, guards, frame, players)?
+                }
                 Op::Decide { decision, guards } => {
+                    self.end_throw()?;
                     self.decide(plan, decision, guards, frame, players)?
                 }
                 _ => self.op(plan, op, frame)?,
             }
         }
-        Ok(())
+        Ok(self.end_throw()?)
     }
 
     /// Runs one operation other than a call or a decision. A pool is taken out of the frame while it is made, so
@@ -95,6 +99,11 @@ impl<D: DiceSource, W: Watcher, P: Player> Machine<D, W, P> {
                 }
 
                 self.draw(plan, draw, *site, frame, &mut made.dice)?;
+                if self.dice.is_waiting() {
+                    // The fault spreads, so a later term joins this throw only if it needs none of it.
+                    made.clear();
+                    made.fault = Some(Fault::new(FaultKind::Failed, *site));
+                }
                 frame.pools[pool.index()] = made;
             }
             Op::Fill {

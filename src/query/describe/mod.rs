@@ -6,13 +6,15 @@ mod rule;
 pub use other::other;
 pub use rule::rule;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::request::{Request, typed_name};
 use crate::base::diagnostic::{self, Code, Diagnostic};
 use crate::base::name::{Key, Name, Text};
 use crate::base::source::Span;
-use crate::compile::{Compiler, Id, KeyedRow, Line, Rows, Space};
+use crate::compile::{Compiler, Id, KeyedRow, Line, Rows, Set, Space};
 use crate::plan::{Origin, Type};
 use crate::project::people::People;
 use crate::syntax::tree::{Expression, Kind};
@@ -22,6 +24,19 @@ use crate::syntax::tree::{Expression, Kind};
 pub struct Contents {
     pub title: String,
     pub entries: Vec<Listed>,
+}
+
+/// The answer to `list --shipped`.
+#[derive(Serialize)]
+pub struct Shipped {
+    sets: Vec<ShippedSet>,
+}
+
+#[derive(Serialize)]
+struct ShippedSet {
+    name: Text,
+    title: Text,
+    extends: Vec<Text>,
 }
 
 /// One declaration, in brief.
@@ -137,6 +152,17 @@ pub fn list(compiler: &Compiler) -> Contents {
     Contents {
         title: diagnostic::list(titles, "with"),
         entries: declared.map(|(id, _)| listed(compiler, id)).collect(),
+    }
+}
+
+pub fn shipped(sets: &[Arc<Set>]) -> Shipped {
+    let sets = sets.iter().map(|set| ShippedSet {
+        name: set.location.clone(),
+        title: set.title.clone(),
+        extends: set.bases.iter().map(|base| base.location.clone()).collect(),
+    });
+    Shipped {
+        sets: sets.collect(),
     }
 }
 

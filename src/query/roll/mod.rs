@@ -2,10 +2,12 @@
 
 mod player;
 mod run;
+mod script;
 
 pub use super::shown::{Shown, as_map};
 pub use player::{Unanswered, check_answers};
 pub use run::Run;
+pub use script::{Asking, Reached, Script};
 
 use std::fmt;
 

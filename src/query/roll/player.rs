@@ -66,7 +66,19 @@ impl<'a> Answering<'a> {
             .help("Give one answer for each offer, in order."))
     }
 
-    fn advise(&mut self, offer: &Offer, steps: u64) -> Result<Advice, Diagnostic> {
+    /// For a run whose working nobody will read.
+    pub(super) fn do_without_advice(&mut self) {
+        self.has_given_up = true;
+    }
+
+    /// Whether it would choose with no need to ask, or to work out best play.
+    pub(super) fn has_answer(&self, offer: &Offer) -> bool {
+        let mut answers = self.setup.answers.iter().zip(&self.is_used);
+        offer.options.len() == 1
+            || answers.any(|((name, _), is_used)| *name == offer.decision.name && !is_used)
+    }
+
+    pub(super) fn advise(&mut self, offer: &Offer, steps: u64) -> Result<Advice, Diagnostic> {
         self.setup.allowance.check()?;
         self.best_play.allow(steps);
         let advice = self.best_play.advise(offer);
@@ -75,7 +87,7 @@ impl<'a> Answering<'a> {
     }
 
     /// Advice that the roll can do without.
-    fn advise_if_quick(&mut self, offer: &Offer, steps: u64) -> Option<Advice> {
+    pub(super) fn advise_if_quick(&mut self, offer: &Offer, steps: u64) -> Option<Advice> {
         if self.has_given_up || offer.options.len() == 1 {
             return None;
         }
@@ -182,7 +194,7 @@ fn no_decision(plan: &Plan, name: &Name, decisions: &[&Name]) -> Diagnostic {
         )
 }
 
-fn too_much_to_advise(mistake: Diagnostic, offer: &Offer) -> Diagnostic {
+pub(super) fn too_much_to_advise(mistake: Diagnostic, offer: &Offer) -> Diagnostic {
     if !is_too_costly(&mistake) {
         return mistake;
     }

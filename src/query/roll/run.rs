@@ -38,11 +38,7 @@ impl Run {
         dice: D,
         unanswered: Unanswered,
     ) -> Result<(Self, D), Diagnostic> {
-        // Opening finds missing inputs before any die is thrown. The run then starts afresh.
-        let mut frame = Frame::new(plan);
-        setup.open(plan, &mut frame)?;
-        setup.fill(plan, &mut frame);
-
+        let mut frame = opened(plan, setup)?;
         let player = Answering::new(plan, setup, unanswered)?;
         let mut machine = Machine::with_player(dice, Tracer::default(), player);
         let ending = machine.run(plan, &mut frame, setup.players);
@@ -212,6 +208,13 @@ impl Run {
         }
     }
 
+    /// The same, with the name of the character who acts.
+    pub fn report_for(self, plan: &Plan, setup: &Setup, seed: Option<u64>) -> Roll {
+        let mut roll = self.report(plan, seed);
+        roll.character = setup.players.me.map(|sheet| sheet.name.clone());
+        roll
+    }
+
     /// The values that were worked out before the run ended, apart from the outcome.
     fn values(&self, plan: &Plan) -> Vec<(Key, Shown)> {
         let reached = match self.ending {
@@ -244,7 +247,15 @@ impl Run {
     }
 }
 
-fn with_trace(mut mistake: Diagnostic, tracer: &Tracer) -> Diagnostic {
+/// Opening finds missing inputs before any die is thrown. The run then starts afresh.
+pub(super) fn opened(plan: &Plan, setup: &Setup) -> Result<Frame, Diagnostic> {
+    let mut frame = Frame::new(plan);
+    setup.open(plan, &mut frame)?;
+    setup.fill(plan, &mut frame);
+    Ok(frame)
+}
+
+pub(super) fn with_trace(mut mistake: Diagnostic, tracer: &Tracer) -> Diagnostic {
     mistake.0.trace = tracer.as_text();
     mistake
 }

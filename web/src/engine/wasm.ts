@@ -27,6 +27,11 @@ export class Wasm {
     request: Request<Name>,
     attachment: Uint8Array = new Uint8Array(),
   ): Reply<Name> {
+    return this.exchange(name, request, attachment) as Reply<Name>;
+  }
+
+  /** The same, for a call that is no part of the page's protocol. */
+  exchange(name: string, request: unknown, attachment: Uint8Array = new Uint8Array()): unknown {
     const nameBytes = new TextEncoder().encode(name);
     const requestBytes = new TextEncoder().encode(JSON.stringify(request, wellFormed));
 
