@@ -42,7 +42,15 @@ function licences() {
 
 const wasm = process.argv[2] ?? "";
 const worker = await bundled("src/engine/worker.ts");
-const script = await bundled("src/main.tsx", { WORKER_SOURCE: JSON.stringify(worker) });
+const play = await bundled("src/play/main.tsx", {
+  WORKER_SOURCE: JSON.stringify(worker),
+  PANEL_STYLE: JSON.stringify(await bundled("src/play/panel.css")),
+  BOOK_STYLE: JSON.stringify(await bundled("src/play/book.css")),
+});
+const script = await bundled("src/main.tsx", {
+  WORKER_SOURCE: JSON.stringify(worker),
+  PLAY_SOURCE: JSON.stringify(play),
+});
 
 /** @type {Record<string, string>} */
 const parts = {

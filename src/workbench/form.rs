@@ -52,6 +52,10 @@ pub struct Control {
     pub is_chosen: bool,
     /// Whether the rule does without it, so that it can be tucked away.
     pub is_optional: bool,
+    /// Whether a character in the question supplies it.
+    pub is_on_sheet: bool,
+    /// Whether an opponent would.
+    pub reads_rival: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -133,6 +137,10 @@ fn control(posed: &Posed, id: ValueId, frame: &Frame) -> Control {
         .iter()
         .flat_map(|survey| &survey.required)
         .any(|axis| axis.id == id);
+    let slots = input
+        .default
+        .as_ref()
+        .map_or(&[][..], |default| &default.sheet_slots);
 
     Control {
         name: input.name.key.to_string(),
@@ -145,6 +153,13 @@ fn control(posed: &Posed, id: ValueId, frame: &Frame) -> Control {
             .unwrap_or_default(),
         is_chosen: posed.chosen.contains(&id),
         is_optional: !is_required && input.role == Role::Trait,
+        is_on_sheet: !slots.is_empty()
+            && slots.iter().all(|slot| frame.cells[slot.index()].is_ok()),
+        reads_rival: posed
+            .plan()
+            .traits
+            .iter()
+            .any(|read| read.whose == Whose::Rival && slots.contains(&read.slot)),
     }
 }
 

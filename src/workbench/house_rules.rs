@@ -236,6 +236,7 @@ impl Workbench {
             inputs: swing.inputs.clone(),
             character: swing.character.clone(),
             rival: None,
+            sheets: None,
         };
         let posed = Posed::new(&compiler, &question, None)?;
         main_input(&posed)

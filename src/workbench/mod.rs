@@ -5,6 +5,7 @@
 
 mod balance;
 mod book;
+mod cast;
 mod characters;
 mod chart;
 mod command;
@@ -23,7 +24,9 @@ mod problem;
 mod proofread;
 mod question;
 mod roll;
+mod roster;
 mod sets;
+mod sheet;
 mod side_by_side;
 mod skill;
 mod starts;
@@ -62,7 +65,7 @@ pub struct FileText {
 }
 
 /// One of several things to pick from.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Choice {
     pub value: String,
@@ -126,6 +129,9 @@ calls! {
     new_file(starts::NewFile) -> String;
     skill_form(String) -> skill::SkillForm;
     add_skill(skill::NewSkill) -> problem::Edit;
+    add_character(cast::NewCharacter) -> problem::Edit;
+    talent_form(cast::TalentTarget) -> Vec<Choice>;
+    add_talent(cast::NewTalent) -> problem::Edit;
     examples(()) -> Vec<examples::ExampleResult>;
 
     rules(Vec<String>) -> Vec<form::RuleItem>;
@@ -139,6 +145,10 @@ calls! {
     side_by_side(side_by_side::SideBySideRequest) -> side_by_side::SideBySide;
     balance_form(question::Question) -> balance::BalanceForm;
     balance(balance::BalanceRequest) -> balance::BalanceTable;
+
+    roster(Vec<String>) -> roster::Roster;
+    edit_sheet(sheet::SheetEdit) -> sheet::HeldSheet;
+    review_sheet(sheet::SheetReview) -> Vec<sheet::Misfit>;
 
     house_rules(String) -> house_rules::Shelf;
     new_house_rule(house_rules::NewHouseRule) -> FileText;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::sheet::HeldSheet;
 use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiled, Compiler, Space};
@@ -24,6 +25,9 @@ pub struct Question {
     pub inputs: BTreeMap<String, String>,
     pub character: Option<String>,
     pub rival: Option<String>,
+    /// A player's own characters. One of them stands in for the game's character of its key.
+    #[cfg_attr(test, ts(optional))]
+    pub sheets: Option<Vec<HeldSheet>>,
 }
 
 pub struct Posed<'p> {
@@ -69,6 +73,10 @@ impl<'p> Posed<'p> {
             .map(|rule| Survey::new(compiler, rule.id, &compiled.plan));
 
         let sheet = |name: &Option<String>| {
+            let mut sheets = question.sheets.iter().flatten();
+            if let Some(held) = sheets.find(|held| Some(&held.key) == name.as_ref()) {
+                return Some(held.as_rules_read_it(compiler));
+            }
             let id = compiler
                 .catalog
                 .find(Space::Character, &Key::new(name.as_ref()?))?;

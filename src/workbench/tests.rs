@@ -375,3 +375,88 @@ fn curves_share_an_axis_and_fill_each_other_s_gaps() {
             && curves["summaries"][3]["problem"].is_object()
     );
 }
+
+const CREW: &str = r#"ruleset "Crew"
+attributes Nerve
+ladder Rank { Green: 1, "Old Hand": 3 }
+skill Sail {
+  specialities Raft, any
+  input nerve: 0..4 = my Nerve
+  input rank: Rank = my rank otherwise 1
+  let total = nerve + rank
+  adjust total by 10 "Chart" when i have Chart
+}
+character Ada { Nerve: 2, Sail: Green }
+"#;
+
+#[test]
+fn a_held_sheet_is_edited_reviewed_and_rolled_for() {
+    let mut page = Page::default();
+    page.write("main.rules", CREW);
+    let sets = json!(["main.rules"]);
+    let roster = page.ask("roster", sets.clone());
+    assert_eq!(roster["skills"][0]["steps"][1]["value"], "\"Old Hand\"");
+    assert_eq!(roster["possessions"][0]["name"], "Chart");
+
+    let mut sheet = roster["characters"][0].clone();
+    for change in [
+        json!({ "kind": "rename", "name": "Ada \"}\n<b>" }),
+        json!({ "kind": "score", "name": "sail (barge)", "value": "Old Hand" }),
+        json!({ "kind": "gain", "name": "chart" }),
+    ] {
+        let edit = json!({ "sets": sets, "sheet": sheet, "change": change });
+        sheet = page.ask("edit_sheet", edit);
+    }
+    assert_eq!(sheet["name"], "Ada \"} <b>");
+
+    let mut asked = question(&json!("sail_(barge)"), json!({}));
+    asked["character"] = json!("ada");
+    asked["sheets"] = json!([sheet]);
+    let rolled = page.ask("roll", json!({ "question": asked, "seed": 0 }));
+    assert_eq!(rolled["result"], "15");
+
+    let change = json!({ "kind": "score", "name": "Nerve", "value": "lots" });
+    let edit = json!({ "sets": sets, "sheet": sheet, "change": change });
+    let refused = page.reply("edit_sheet", &edit).to_string();
+    assert!(refused.contains("Nerve cannot be “lots”"), "{refused}");
+
+    sheet["scores"][0]["value"] = json!("9");
+    let misfits = page.ask("review_sheet", json!({ "sets": sets, "sheet": sheet }));
+    let reason = "Sail cannot be rolled with Nerve at 9. \
+                  Its nerve has to be a whole number from 0 to 4.";
+    assert_eq!(misfits, json!([{ "key": "nerve", "reason": reason }]));
+}
+
+#[test]
+fn a_talent_and_a_character_from_forms_are_sound() {
+    let mut page = Page::default();
+    page.write("main.rules", CREW);
+
+    let target = json!({ "path": "main.rules", "rule": "sail" });
+    let value = page.ask("talent_form", target.clone())[0]["value"].take();
+    let talent = json!({
+        "target": target, "name": "Sea \"Legs\"", "description": "Steady.",
+        "value": value, "amount": "+2",
+    });
+    let edit = page.ask("add_talent", talent);
+    page.apply(&edit);
+
+    let sheet = json!({
+        "key": "", "name": "Bo Tar",
+        "scores": [
+            { "key": "nerve", "name": "Nerve", "value": "1" },
+            { "key": "sail", "name": "Sail", "value": "\"Old Hand\"" },
+        ],
+        "has": [{ "value": "sea_'legs'", "label": "Sea 'Legs'" }],
+    });
+    let character = json!({ "path": "main.rules", "sheet": sheet });
+    let edit = page.ask("add_character", character.clone());
+    page.apply(&edit);
+    page.assert_sound();
+
+    let mut asked = question(&json!("sail"), json!({}));
+    asked["character"] = json!("bo_tar");
+    let rolled = page.ask("roll", json!({ "question": asked, "seed": 0 }));
+    assert_eq!(rolled["result"], "6");
+    assert!(page.reply("add_character", &character)["problems"].is_array());
+}

@@ -5,7 +5,7 @@ import { ruleFiles } from "../state/projects";
 import { Engine } from "./client";
 
 async function compiled(): Promise<WebAssembly.Module> {
-  const packed = fromBase64(document.getElementById("engine")?.textContent ?? "");
+  const packed = fromBase64(document.querySelector("script#engine")?.textContent ?? "");
   return WebAssembly.compile(await gunzipped(packed, Number.POSITIVE_INFINITY));
 }
 

@@ -2,6 +2,7 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import type { FileText } from "../engine/protocol";
+import { handout } from "./handout";
 import { tell, warn } from "./notices";
 import { isRuleFile, isText } from "./shapes";
 import {
@@ -30,7 +31,7 @@ let lastRuleFiles: readonly FileText[] = [];
 
 /** It stays the same list until a rule file changes, so that nothing is worked out again for a chapter. */
 export const ruleFiles = computed(() => {
-  const files = project.value?.files.filter((file) => isRuleFile(file.path)) ?? [];
+  const files = handout.value ?? project.value?.files.filter((file) => isRuleFile(file.path)) ?? [];
   if (
     files.length !== lastRuleFiles.length ||
     files.some((file, at) => file !== lastRuleFiles[at])

@@ -5,6 +5,7 @@ import { useRef } from "preact/hooks";
 import { download, fileName } from "../../actions/download";
 import { workEngine } from "../../engine/engines";
 import { useAnswer } from "../../engine/use-answer";
+import { PlayingBookButton } from "../../play/export-button";
 import { project } from "../../state/projects";
 import { isDark } from "../../state/theme";
 import { useShelf } from "../house-rules/use-shelf";
@@ -34,6 +35,7 @@ export function BookPlace(): JSX.Element {
         </div>
         {files && (
           <div class="row">
+            <PlayingBookButton html={files.html} shelf={shelf} />
             <button
               type="button"
               onClick={() => download(fileName(`${name} book`, "html"), files.html, "text/html")}

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Place, Problem } from "../../engine/protocol";
 import { applyEdits, showPlace } from "../../state/files";
+import { handout } from "../../state/handout";
 import { Icon } from "./icon";
 
 /** A message, with what stands between backticks set as code. */
@@ -17,6 +18,9 @@ export function PlaceLink({
   place: Place;
   children?: ComponentChildren;
 }): JSX.Element {
+  if (handout.value) {
+    return <span class="quiet">{children}</span>;
+  }
   return (
     <button type="button" class="link" onClick={() => showPlace(place)}>
       {children ?? `${place.path}, line ${place.line}`}

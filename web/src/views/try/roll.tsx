@@ -2,10 +2,12 @@
 
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Engine } from "../../engine/client";
 import { editorEngine, workEngine } from "../../engine/engines";
 import type { Question, Rolled, RollRequest, WorkingLine } from "../../engine/protocol";
 import { useAnswer } from "../../engine/use-answer";
 import { applyEdits } from "../../state/files";
+import { handout } from "../../state/handout";
 import { tell } from "../../state/notices";
 import { ruleFiles } from "../../state/projects";
 import { NameDialog } from "../parts/dialog";
@@ -19,16 +21,18 @@ const MOST_DICE_SHOWN = 40;
 export function RollView({
   question,
   rollsDice,
+  engine = workEngine,
 }: {
   question: Question;
   rollsDice: boolean;
+  engine?: Engine;
 }): JSX.Element {
   const [thrown, setThrown] = useState<Pick<RollRequest, "dice" | "seed">>();
   const [typed, setTyped] = useState("");
   const [played, setPlayed] = useState(UNPLAYED);
   const dice = rollsDice ? thrown : { dice: null, seed: 0 };
   const request = dice && { question, ...dice, ...played };
-  const roll = useAnswer(workEngine, "roll", request);
+  const roll = useAnswer(engine, "roll", request);
 
   // Answers belong to one roll of one question.
   useEffect(() => setPlayed(UNPLAYED), [JSON.stringify(question)]);
@@ -112,10 +116,12 @@ function Result({ rolled, request, onPlay }: ResultProps): JSX.Element {
         <OfferView offer={rolled.offer} onPlay={onPlay} />
       ) : (
         <div class="row">
-          <button type="button" class="small" onClick={() => setKeeping(true)}>
-            <Icon name="check" />
-            Keep as an example
-          </button>
+          {!handout.value && (
+            <button type="button" class="small" onClick={() => setKeeping(true)}>
+              <Icon name="check" />
+              Keep as an example
+            </button>
+          )}
           {(request.answers.length > 0 || request.plays_on) && (
             <button type="button" class="small" onClick={() => onPlay(UNPLAYED)}>
               <Icon name="undo" />

@@ -5,11 +5,10 @@ import { useState } from "preact/hooks";
 import { editorEngine } from "../../engine/engines";
 import type { NewSkill, Situation } from "../../engine/protocol";
 import { useAnswer } from "../../engine/use-answer";
-import { applyEdits, fileAt, showPlace } from "../../state/files";
-import { tell } from "../../state/notices";
 import { asChoices, Select } from "../parts/controls";
 import { FormDialog } from "../parts/dialog";
 import { Icon } from "../parts/icon";
+import { append } from "./append";
 
 const HINTS = ["calm", "choppy", "stormy"];
 
@@ -149,22 +148,10 @@ function Situations({ situations, steps, onChange }: SituationsProps): JSX.Eleme
   );
 }
 
-async function write(skill: NewSkill): Promise<string | undefined> {
-  const before = fileAt(skill.path);
-  const reply = await editorEngine.ask("add_skill", skill);
-  if ("problems" in reply) {
-    return reply.problems[0]?.message;
-  }
-  if (fileAt(skill.path) !== before) {
-    return "The file changed meanwhile. Try again.";
-  }
-
-  const { place, text } = reply.answer;
-  const end = place.from + text.trimEnd().length;
-  applyEdits([reply.answer]);
-  showPlace({ ...place, from: end, to: end });
-  tell({
-    text: `Wrote ${skill.name.trim()}. See its odds in Try, then roll it and keep the roll as a test.`,
-  });
-  return undefined;
+function write(skill: NewSkill): Promise<string | undefined> {
+  return append(
+    skill.path,
+    editorEngine.ask("add_skill", skill),
+    `Wrote ${skill.name.trim()}. See its odds in Try, then roll it and keep the roll as a test.`,
+  );
 }

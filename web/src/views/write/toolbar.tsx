@@ -14,10 +14,13 @@ import { asChoices, Select } from "../parts/controls";
 import { NameDialog } from "../parts/dialog";
 import { Icon, IconButton } from "../parts/icon";
 import { counted } from "../parts/words";
+import { CharacterDialog } from "./character-dialog";
 import { SkillDialog } from "./skill-dialog";
+import { TalentDialog } from "./talent-dialog";
 
 export function Toolbar({ file }: { file: FileText }): JSX.Element {
-  const [isAdding, setAdding] = useState(false);
+  const [adding, setAdding] = useState<"skill" | "talent" | "character">();
+  const dialog = { path: file.path, onClose: () => setAdding(undefined) };
   const [renamed, setRenamed] = useState<string>();
   const offset = (): number =>
     cursor.peek()?.path === file.path ? (cursor.peek()?.offset ?? 0) : 0;
@@ -56,9 +59,27 @@ export function Toolbar({ file }: { file: FileText }): JSX.Element {
 
   return (
     <div class="toolbar">
-      <button type="button" class="primary" onClick={() => setAdding(true)}>
+      <button type="button" class="primary" onClick={() => setAdding("skill")}>
         <Icon name="plus" />
         Add a skill
+      </button>
+      <button
+        type="button"
+        class="bare"
+        aria-label="Add a talent"
+        onClick={() => setAdding("talent")}
+      >
+        <Icon name="plus" />
+        Talent
+      </button>
+      <button
+        type="button"
+        class="bare"
+        aria-label="Add a character"
+        onClick={() => setAdding("character")}
+      >
+        <Icon name="plus" />
+        Character
       </button>
       {tutorialStep.value !== undefined && (
         <Select
@@ -103,7 +124,9 @@ export function Toolbar({ file }: { file: FileText }): JSX.Element {
         Format
       </button>
 
-      {isAdding && <SkillDialog path={file.path} onClose={() => setAdding(false)} />}
+      {adding === "skill" && <SkillDialog {...dialog} />}
+      {adding === "talent" && <TalentDialog {...dialog} />}
+      {adding === "character" && <CharacterDialog {...dialog} />}
       {renamed !== undefined && (
         <NameDialog
           title={`Rename “${renamed}” everywhere`}
