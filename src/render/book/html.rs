@@ -58,7 +58,15 @@ fn chapter(chapter: &Chapter) -> String {
 fn entry(entry: &Entry) -> String {
     let anchor = escaped(&entry.anchor);
     let title = escaped(&entry.title);
-    let mut html = format!("<article id=\"{anchor}\"><h3>{title}</h3>\n");
+    // A book that plays puts a button on each of these.
+    let played = match anchor.split_once('-') {
+        Some(("character", key)) => format!(" data-character=\"{key}\""),
+        Some(("skill" | "mechanic" | "formula" | "table" | "advancement", key)) => {
+            format!(" data-rule=\"{key}\"")
+        }
+        _ => String::new(),
+    };
+    let mut html = format!("<article id=\"{anchor}\"{played}><h3>{title}</h3>\n");
     if entry.house_rule.is_some() {
         let badge = badge(entry.house_rule.as_ref());
         html += &format!("<p class=\"field\"><b>House rule:</b>{badge}</p>\n");
