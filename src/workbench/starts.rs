@@ -38,7 +38,7 @@ const TEMPLATES: [Template; 4] = [
     Template {
         title: "Roll under a percentage",
         dice: "d100",
-        summary: "Your skill is your chance.",
+        summary: "Your score is your chance.",
         text: Some(include_str!("templates/percentile.rules")),
     },
     Template {

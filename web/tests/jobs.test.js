@@ -113,7 +113,7 @@ test("the editor mends, completes, explains, finds, renames and formats", async 
   await page.keyboard.press("F2");
   await page.getByLabel("New name").fill("Scale Walls");
   await page.keyboard.press("Enter");
-  await sees(page, "Renamed in 2 places.");
+  await sees(page, "Renamed in 3 places.");
   assert.match(await text(), /skill "Scale Walls" uses.*change "Scale Walls"/s);
 });
 
