@@ -9,7 +9,6 @@ use super::{Done, Output};
 use crate::compile::Compiler;
 use crate::project::files::Disk;
 use crate::project::load::Loader;
-use crate::project::shipped;
 use crate::query::describe;
 use crate::render;
 
@@ -43,6 +42,6 @@ impl List {
 
 fn list_shipped(output: Output) -> Done {
     let mut loader = Loader::new(&Disk);
-    let sets: Vec<_> = shipped::names().map(|name| loader.shipped(name)).collect();
+    let sets = loader.all_shipped();
     output.result(&describe::shipped(&sets), || render::shipped(&sets))
 }

@@ -83,11 +83,8 @@ impl Workbench {
 }
 
 fn is_from_my_sheet(posed: &Posed, input: &Value) -> bool {
-    let Some(default) = &input.default else {
-        return input.role == Role::Trait;
-    };
-    let mut traits = posed.plan().traits.iter();
-    traits.any(|read| read.whose == Whose::Me && default.sheet_slots.contains(&read.slot))
+    let is_bare_score = input.default.is_none() && input.role == Role::Trait;
+    is_bare_score || posed.is_filled_from(Whose::Me, input)
 }
 
 /// Says which typical values stand in for scores that a sheet lacks.

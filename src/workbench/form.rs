@@ -155,11 +155,7 @@ fn control(posed: &Posed, id: ValueId, frame: &Frame) -> Control {
         is_optional: !is_required && input.role == Role::Trait,
         is_on_sheet: !slots.is_empty()
             && slots.iter().all(|slot| frame.cells[slot.index()].is_ok()),
-        reads_rival: posed
-            .plan()
-            .traits
-            .iter()
-            .any(|read| read.whose == Whose::Rival && slots.contains(&read.slot)),
+        reads_rival: posed.is_filled_from(Whose::Rival, input),
     }
 }
 
@@ -178,15 +174,9 @@ fn widget(posed: &Posed, id: ValueId, reading: Option<Reading>) -> Widget {
         Type::Choice(choices) => Widget::List {
             options: choices.possible().iter().map(Choice::of_name).collect(),
         },
-        Type::Step(ladder) => {
-            let steps = ladder.steps.iter().map(|step| Choice {
-                label: format!("{} ({})", readable(&step.name.text), step.worth()),
-                ..Choice::of_name(&step.name)
-            });
-            Widget::List {
-                options: steps.collect(),
-            }
-        }
+        Type::Step(ladder) => Widget::List {
+            options: ladder.steps.iter().map(Choice::of_step).collect(),
+        },
         Type::Number => {
             let ranges = posed.ranges().filter(|axis| axis.id == id);
             let readings = ranges

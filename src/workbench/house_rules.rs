@@ -20,7 +20,6 @@ use crate::base::number::Number;
 use crate::compile::{Compiler, Set, Stack};
 use crate::plan::Type;
 use crate::project::people::People;
-use crate::project::shipped;
 use crate::query::starter::as_title;
 
 const FOLDER: &str = "house-rules";
@@ -119,7 +118,7 @@ impl Workbench {
         let game = &stack.sets[0];
 
         let mut sets = self.own_sets();
-        self.with_loader(|loader| sets.extend(shipped::names().map(|name| loader.shipped(name))));
+        sets.extend(self.with_loader(|loader| loader.all_shipped()));
         let extends_game = |set: &&Arc<Set>| {
             let bases = Stack::new(&set.bases).sets;
             bases.iter().any(|base| name_of(base) == name_of(game))

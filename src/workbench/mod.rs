@@ -3,9 +3,9 @@
 //!
 //! The JSON is private to the workbench, which is built from the same source, and may change freely.
 
+mod adding;
 mod balance;
 mod book;
-mod cast;
 mod characters;
 mod chart;
 mod command;
@@ -28,7 +28,6 @@ mod roster;
 mod sets;
 mod sheet;
 mod side_by_side;
-mod skill;
 mod starts;
 #[cfg(test)]
 mod tests;
@@ -42,8 +41,10 @@ use serde::{Deserialize, Serialize};
 use crate::base::diagnostic::{Code, Diagnostic, Error};
 use crate::base::name::Name;
 use crate::ide::Project;
+use crate::plan::LadderStep;
 use crate::project::files::Memory;
 use crate::project::trees::Trees;
+use adding::{character, skill, talent};
 use problem::Problem;
 
 /// The engine behind one worker of the page.
@@ -77,6 +78,13 @@ impl Choice {
         Self {
             value: name.key.to_string(),
             label: readable(&name.text),
+        }
+    }
+
+    fn of_step(step: &LadderStep) -> Self {
+        Self {
+            label: format!("{} ({})", readable(&step.name.text), step.worth()),
+            ..Self::of_name(&step.name)
         }
     }
 }
@@ -129,9 +137,9 @@ calls! {
     new_file(starts::NewFile) -> String;
     skill_form(String) -> skill::SkillForm;
     add_skill(skill::NewSkill) -> problem::Edit;
-    add_character(cast::NewCharacter) -> problem::Edit;
-    talent_form(cast::TalentTarget) -> Vec<Choice>;
-    add_talent(cast::NewTalent) -> problem::Edit;
+    add_character(character::NewCharacter) -> problem::Edit;
+    talent_form(talent::TalentTarget) -> Vec<Choice>;
+    add_talent(talent::NewTalent) -> problem::Edit;
     examples(()) -> Vec<examples::ExampleResult>;
 
     rules(Vec<String>) -> Vec<form::RuleItem>;

@@ -9,15 +9,14 @@ use super::sheet::HeldSheet;
 use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiled, Compiler, Space};
-use crate::plan::{Plan, Sheet, ValueId};
+use crate::plan::{Plan, Sheet, Value, ValueId, Whose};
 use crate::play::{Frame, Players, Reading, Setup};
 use crate::project::people::People;
 use crate::query::request::{Axis, Request, one_reading, typed};
 use crate::query::survey::Survey;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[derive(Clone)]
 pub struct Question {
     pub sets: Vec<String>,
     /// A rule, or dice.
@@ -143,6 +142,14 @@ impl<'p> Posed<'p> {
     /// Every value that needs no dice, as far as it can be worked out.
     pub fn frame(&self) -> Frame {
         self.setup().before_dice(self.plan())
+    }
+
+    /// Whether an input's default reads that character's sheet.
+    pub fn is_filled_from(&self, whose: Whose, input: &Value) -> bool {
+        let mut traits = self.plan().traits.iter();
+        input.default.as_ref().is_some_and(|default| {
+            traits.any(|read| read.whose == whose && default.sheet_slots.contains(&read.slot))
+        })
     }
 
     /// One input's value can bring another into need, so this goes round until none is missing.

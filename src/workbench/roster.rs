@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::sheet::{HeldScore, HeldSheet, read_score, score_name};
+use super::sheet::{HeldScore, HeldSheet, HeldThing, read_score, score_name};
 use super::{Choice, Workbench, readable};
 use crate::base::diagnostic::Error;
 use crate::base::name::{Key, Name};
@@ -214,8 +214,10 @@ fn option(compiler: &Compiler, ladder: &Ladder, step: &LadderStep) -> Choice {
     if read_score(compiler, &value).is_none() {
         value = format!("{}.{value}", ladder.name.written());
     }
-    let label = format!("{} ({})", readable(&step.name.text), step.worth());
-    Choice { value, label }
+    Choice {
+        value,
+        ..Choice::of_step(step)
+    }
 }
 
 fn held(compiler: &Compiler, id: Id) -> HeldSheet {
@@ -235,15 +237,17 @@ fn held(compiler: &Compiler, id: Id) -> HeldSheet {
         }));
     }
 
-    let mut has: Vec<Choice> = Vec::new();
+    let mut has: Vec<HeldThing> = Vec::new();
     for line in compiler.catalog.get(id).lines() {
         let Kind::Has(names) = &line.statement.kind else {
             continue;
         };
         for name in names.iter().filter(|name| sheet.has.contains(&name.key)) {
-            if has.iter().all(|held| held.value != name.key.as_str()) {
-                let (value, label) = (name.key.to_string(), readable(&name.text));
-                has.push(Choice { value, label });
+            if has.iter().all(|held| held.key != name.key.as_str()) {
+                has.push(HeldThing {
+                    key: name.key.to_string(),
+                    name: readable(&name.text),
+                });
             }
         }
     }

@@ -2,19 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Workbench, refusal};
+use super::{Workbench, refusal};
 use crate::base::diagnostic::Error;
 use crate::base::name::{Key, Name, written};
 use crate::base::number::Number;
 use crate::compile::{Compiler, Space};
 use crate::plan::{Handful, Plan, Reads, Sheet, Trait, Whose};
-use crate::play::{Frame, Players, run_arithmetic};
+use crate::play::{Frame, Players, Setup};
 use crate::query::request::{typed, typed_name};
 use crate::syntax::parse_expression;
 
 /// The most letters in a name or a score.
 const LONGEST_TEXT: usize = 100;
 
+/// Players' browsers store this as it is, so its fields can never change.
 #[derive(Clone, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct HeldSheet {
@@ -22,8 +23,15 @@ pub struct HeldSheet {
     pub key: String,
     pub name: String,
     pub scores: Vec<HeldScore>,
-    /// Talents and things.
-    pub has: Vec<Choice>,
+    pub has: Vec<HeldThing>,
+}
+
+/// A talent or a thing.
+#[derive(Clone, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HeldThing {
+    pub key: String,
+    pub name: String,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -90,7 +98,7 @@ impl Workbench {
             SheetChange::Gain { name } => sheet.gain(&compiler, &name)?,
             SheetChange::Lose { name } => {
                 let key = Key::new(&name);
-                sheet.has.retain(|held| held.value != key.as_str());
+                sheet.has.retain(|held| held.key != key.as_str());
             }
         }
         Ok(sheet)
@@ -120,11 +128,19 @@ impl Workbench {
         }
 
         let sheet = review.sheet.as_rules_read_it(&compiler);
+        let players = Players {
+            me: Some(&sheet),
+            rival: None,
+        };
+        let setup = Setup {
+            players,
+            ..Setup::new(&compiler.allowance)
+        };
         for (id, _) in compiler.catalog.all(Space::Rule) {
             let Ok(compiled) = compiler.compile(&id.into(), &[]) else {
                 continue;
             };
-            let frame = before_the_dice(&compiled.plan, &sheet);
+            let frame = setup.before_dice(&compiled.plan);
             fitting.retain(|score| {
                 let misfit = misfit_in(&compiled.plan, &frame, score);
                 let fits = misfit.is_none();
@@ -143,7 +159,7 @@ impl HeldSheet {
             name: Name::new(&self.name, typed(&self.name)),
             scores: Vec::new(),
             dice: Vec::new(),
-            has: self.has.iter().map(|held| Key::new(&held.value)).collect(),
+            has: self.has.iter().map(|held| Key::new(&held.key)).collect(),
         };
         for score in &self.scores {
             let key = Key::new(&score.key);
@@ -171,16 +187,18 @@ impl HeldSheet {
                 "This game has no skill called “{name}”. Choose one from the list."
             ))
         })?;
-        if read_score(compiler, value).is_none() {
+        // A step whose name has several words can be typed without its quotes.
+        let mut spellings = [value.to_owned(), written(value)].into_iter();
+        let Some(value) = spellings.find(|text| read_score(compiler, text).is_some()) else {
             return Err(refusal(format!(
                 "{name} cannot be “{value}”. Type a number, such as 3, or dice, such as 2d6."
             )));
-        }
+        };
 
         let new = HeldScore {
             key: name.key.to_string(),
             name: name.to_string(),
-            value: value.to_owned(),
+            value,
         };
         match self.scores.iter_mut().find(|old| old.key == new.key) {
             Some(old) => *old = new,
@@ -192,14 +210,14 @@ impl HeldSheet {
     fn gain(&mut self, compiler: &Compiler, name: &str) -> Result<(), Error> {
         let name = tidy_name(name)?;
         let key = Key::new(&name);
-        if self.has.iter().any(|held| held.value == key.as_str()) {
+        if self.has.iter().any(|held| held.key == key.as_str()) {
             return Err(refusal(format!("{} already has {name}.", self.name)));
         }
 
         let talent = compiler.catalog.find(Space::Talent, &key);
-        self.has.push(Choice {
-            value: key.to_string(),
-            label: talent.map_or(name, |id| compiler.catalog.get(id).name.to_string()),
+        self.has.push(HeldThing {
+            key: key.to_string(),
+            name: talent.map_or(name, |id| compiler.catalog.get(id).name.to_string()),
         });
         Ok(())
     }
@@ -231,26 +249,12 @@ pub fn score_name(compiler: &Compiler, text: &str) -> Option<Name> {
     }
 }
 
-/// Its flat number and its dice. A step whose name has several words needs no quotes.
+/// Its flat number and its dice.
 pub fn read_score(compiler: &Compiler, text: &str) -> Option<(Number, Handful)> {
     if text.chars().count() > LONGEST_TEXT {
         return None;
     }
-    let read = |text: &str| compiler.kinds.score(&parse_expression(&typed(text)).ok()?);
-    read(text).or_else(|| read(&written(text)))
-}
-
-fn before_the_dice(plan: &Plan, sheet: &Sheet) -> Frame {
-    let players = Players {
-        me: Some(sheet),
-        rival: None,
-    };
-    let mut frame = Frame::new(plan);
-    frame.reset(plan, players);
-    for step in &plan.steps[..plan.first_roll] {
-        run_arithmetic(plan, step, &mut frame);
-    }
-    frame
+    compiler.kinds.score(&parse_expression(&typed(text)).ok()?)
 }
 
 fn misfit_in(plan: &Plan, frame: &Frame, score: &HeldScore) -> Option<Misfit> {

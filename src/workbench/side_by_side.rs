@@ -15,7 +15,6 @@ use crate::base::diagnostic::{Error, list};
 use crate::compile::{Compiler, Stack};
 use crate::plan::Plan;
 use crate::play::Setup;
-use crate::project::shipped;
 use crate::query::chances::Chances;
 use crate::query::chances::curves::CurveReading;
 use crate::query::request::{Axis, Request};
@@ -83,8 +82,7 @@ struct Entry {
 impl Workbench {
     /// The shipped games and house rules.
     pub(super) fn games(&self, (): ()) -> Result<Vec<Choice>, Error> {
-        let sets: Vec<_> =
-            self.with_loader(|loader| shipped::names().map(|name| loader.shipped(name)).collect());
+        let sets: Vec<_> = self.with_loader(|loader| loader.all_shipped());
         let games = sets.iter().map(|set| Choice {
             value: name_of(set),
             label: set.title.to_string(),
@@ -150,6 +148,7 @@ impl Workbench {
         }
 
         let question = Question {
+            sheets: None,
             sets: other.sets.clone(),
             rule: other.rule.clone(),
             inputs: BTreeMap::new(),

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{Workbench, declare_calls};
+use crate::compile::{Compiler, Space};
+use crate::project::people::People;
+use crate::project::shipped;
 
 #[derive(Default)]
 pub struct Declarations {
@@ -151,6 +154,37 @@ fn each_template_is_sound_and_tidy() {
             page.ask("format", json!("main.rules")),
             page.files["main.rules"]
         );
+    }
+}
+
+#[test]
+fn each_attribute_of_a_template_counts_for_its_character() {
+    for at in 0..4 {
+        let mut page = template(at);
+        let roster = page.ask("roster", json!(["main.rules"]));
+        let sheet = &roster["characters"][0];
+        let mut odds_of = |sheet: &Value| -> Vec<Value> {
+            let skills = roster["skills"].as_array().unwrap().iter();
+            let odds = skills.map(|skill| {
+                let mut question = question(&skill["key"], json!({}));
+                question["character"] = sheet["key"].clone();
+                question["sheets"] = json!([sheet]);
+                let asked =
+                    json!({ "question": question, "reading": "exactly", "estimate": false });
+                page.ask("odds", asked)["outcomes"].take()
+            });
+            odds.collect()
+        };
+
+        let printed = odds_of(sheet);
+        for (place, attribute) in roster["attributes"].as_array().unwrap().iter().enumerate() {
+            let mut raised = sheet.clone();
+            let score = &mut raised["scores"][place];
+            assert_eq!(score["key"], attribute["key"]);
+            let number: i32 = score["value"].as_str().unwrap().parse().unwrap();
+            score["value"] = json!((number + 1).to_string());
+            assert_ne!(odds_of(&raised), printed, "{attribute} of template {at}");
+        }
     }
 }
 
@@ -427,6 +461,28 @@ fn a_held_sheet_is_edited_reviewed_and_rolled_for() {
     assert_eq!(misfits, json!([{ "key": "nerve", "reason": reason }]));
 }
 
+/// A book that plays rolls for a held copy of each character, edited or not.
+#[test]
+fn each_shipped_character_is_held_whole() {
+    let workbench = Workbench::default();
+    let mut count = 0;
+    for name in shipped::names() {
+        let sets = vec![name.to_owned()];
+        let stack = workbench.stack(&sets).unwrap();
+        let compiler = Compiler::new(&stack);
+        let printed = compiler.catalog.all(Space::Character);
+        for ((id, _), held) in printed.zip(workbench.roster(sets).unwrap().characters) {
+            let printed = People::new(&compiler).character(id).sheet;
+            let read = held.as_rules_read_it(&compiler);
+            let is_same =
+                (read.scores, read.dice, read.has) == (printed.scores, printed.dice, printed.has);
+            assert!(is_same, "{} of {name}", held.name);
+            count += 1;
+        }
+    }
+    assert!(count > 10);
+}
+
 #[test]
 fn a_talent_and_a_character_from_forms_are_sound() {
     let mut page = Page::default();
@@ -447,7 +503,7 @@ fn a_talent_and_a_character_from_forms_are_sound() {
             { "key": "nerve", "name": "Nerve", "value": "1" },
             { "key": "sail", "name": "Sail", "value": "\"Old Hand\"" },
         ],
-        "has": [{ "value": "sea_'legs'", "label": "Sea 'Legs'" }],
+        "has": [{ "key": "sea_'legs'", "name": "Sea 'Legs'" }],
     });
     let character = json!({ "path": "main.rules", "sheet": sheet });
     let edit = page.ask("add_character", character.clone());

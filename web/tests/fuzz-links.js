@@ -18,7 +18,9 @@ const bundled = buildSync({
   // The page's modules read its address as they load.
   banner: { js: "const location = new URL('file:///'), addEventListener = () => {};" },
 }).outputFiles[0].text;
-const { LINK_START, pack, unpack } = await import(`data:text/javascript,${encodeURIComponent(bundled)}`);
+const { LINK_START, pack, unpack } = await import(
+  `data:text/javascript,${encodeURIComponent(bundled)}`
+);
 
 const stored = JSON.parse(readFileSync(join(import.meta.dirname, "stored-1.json"), "utf8"));
 const links = [stored.game_link, stored.dice_link].map((link) => link.slice(LINK_START.length));
@@ -29,7 +31,9 @@ const packed = (text) => `1.${gzipSync(text).toString("base64url")}`;
 
 function spliced(text) {
   const at = below(text.length);
-  return text.slice(0, at) + String.fromCharCode(below(160)).repeat(below(3)) + text.slice(at + below(4));
+  return (
+    text.slice(0, at) + String.fromCharCode(below(160)).repeat(below(3)) + text.slice(at + below(4))
+  );
 }
 
 function reshaped(value) {

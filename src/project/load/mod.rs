@@ -120,6 +120,11 @@ impl<'f> Loader<'f> {
         sources.iter().map(|source| self.text(source)).collect()
     }
 
+    #[cfg(any(feature = "cli", feature = "workbench"))]
+    pub fn all_shipped(&mut self) -> Vec<Arc<Set>> {
+        shipped::names().map(|name| self.shipped(name)).collect()
+    }
+
     /// `name` is one of [`shipped::names`].
     pub fn shipped(&mut self, name: &str) -> Arc<Set> {
         let mut members = Vec::new();

@@ -17,7 +17,6 @@ use crate::base::diagnostic::Error;
 use crate::compile::Compiler;
 use crate::project::files::Memory;
 use crate::project::load::Loader;
-use crate::project::shipped;
 use crate::query::describe;
 use question::{Action, Asked};
 use shelf::{Shelf, Sources};
@@ -65,9 +64,7 @@ impl Package {
     fn reply(&mut self, request: Request) -> Result<String, Error> {
         match request {
             Request::Shipped {} => {
-                let no_files = Memory::default();
-                let mut loader = Loader::new(&no_files);
-                let sets: Vec<_> = shipped::names().map(|name| loader.shipped(name)).collect();
+                let sets = Loader::new(&Memory::default()).all_shipped();
                 Ok(answer(describe::shipped(&sets)))
             }
             Request::Check(sources) => {

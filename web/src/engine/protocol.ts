@@ -100,7 +100,15 @@ value: string, is_chosen: boolean,
 /**
  * Whether the rule does without it, so that it can be tucked away.
  */
-is_optional: boolean, };
+is_optional: boolean, 
+/**
+ * Whether a character in the question supplies it.
+ */
+is_on_sheet: boolean, 
+/**
+ * Whether an opponent would.
+ */
+reads_rival: boolean, };
 
 export type Cursor = { path: string, offset: number, };
 
@@ -165,6 +173,26 @@ is_chance: boolean, };
  */
 export type Handle = { heading: string, quote: string, };
 
+export type HeldScore = { key: string, name: string, 
+/**
+ * As a rule file would give it: `3`, `d8` or `Good`.
+ */
+value: string, };
+
+/**
+ * Players' browsers store this as it is, so its fields can never change.
+ */
+export type HeldSheet = { 
+/**
+ * What a question calls it. It stays the same when the name changes.
+ */
+key: string, name: string, scores: Array<HeldScore>, has: Array<HeldThing>, };
+
+/**
+ * A talent or a thing.
+ */
+export type HeldThing = { key: string, name: string, };
+
 export type Hover = { place: Place, text: string, };
 
 export type KeptRoll = { roll: RollRequest, title: string, };
@@ -179,6 +207,13 @@ export type Mechanic = { title: string,
  */
 steps: Array<string>, };
 
+/**
+ * Why the rules cannot use one score.
+ */
+export type Misfit = { key: string, reason: string, };
+
+export type NewCharacter = { path: string, sheet: HeldSheet, };
+
 export type NewFile = { path: string, 
 /**
  * The file that was open.
@@ -192,6 +227,12 @@ export type NewSkill = { path: string, name: string, description: string, mechan
  * What the difficulty depends on, such as `surface`.
  */
 depends_on: string, situations: Array<Situation>, };
+
+export type NewTalent = { target: TalentTarget, name: string, description: string, 
+/**
+ * One of those that `talent_form` gives.
+ */
+value: string, amount: string, };
 
 export type Odds = { outcomes: Array<OutcomeChance>, facts: Array<string>, notes: Array<string>, best_play: Array<PlayTable>, charts: Array<Choice>, chart_name: string | null, chart: Chart | null, 
 /**
@@ -296,6 +337,8 @@ export type PlayTable = { title: string, aim: string,
  */
 headings: Array<string>, rows: Array<Array<string>>, is_whole: boolean, };
 
+export type Possession = { key: string, name: string, summary: string, };
+
 export type Problem = { code: string, is_warning: boolean, message: string, help: string | null, place: Place | null, related: Array<Related>, fixes: Array<Fix>, working: Array<string>, };
 
 /**
@@ -321,7 +364,11 @@ export type Question = { sets: Array<string>,
 /**
  * A rule, or dice.
  */
-rule: string, inputs: { [key in string]: string }, character: string | null, rival: string | null, };
+rule: string, inputs: { [key in string]: string }, character: string | null, rival: string | null, 
+/**
+ * A player's own characters. One of them stands in for the game's character of its key.
+ */
+sheets?: Array<HeldSheet>, };
 
 export type Related = { label: string, place: Place, };
 
@@ -351,6 +398,12 @@ remarks: Array<string>,
  */
 offer: Offered | null, };
 
+export type Roster = { characters: Array<HeldSheet>, attributes: Array<ScoreField>, skills: Array<ScoreField>, 
+/**
+ * The talents, and then the things that some rule asks about.
+ */
+possessions: Array<Possession>, };
+
 export type RuleComparison = { sets: Comparison, swing: Swing, };
 
 export type RuleItem = { name: string, title: string, 
@@ -369,6 +422,16 @@ export type Run = { text: string,
  */
 mark: number | null, };
 
+export type ScoreField = { key: string, name: string, 
+/**
+ * What it can be, if it is a step of a ladder.
+ */
+steps: Array<Choice>, is_dice: boolean, 
+/**
+ * Whole names, such as `Trade (Smith)`.
+ */
+specialities: Array<Choice>, takes_any_speciality: boolean, };
+
 export type Section = { title: string, anchor: string, level: number, blocks: Array<ManualBlock>, };
 
 export type Series = { name: string, 
@@ -382,6 +445,12 @@ export type SetCard = { name: string, title: string, summary: string, is_shipped
  * A set in the project's top folder is a part of the game, until it is switched off.
  */
 starts_on: boolean, };
+
+export type SheetChange = { "kind": "rename", name: string, } | { "kind": "score", name: string, value: string, } | { "kind": "gain", name: string, } | { "kind": "lose", name: string, };
+
+export type SheetEdit = { sets: Array<string>, sheet: HeldSheet, change: SheetChange, };
+
+export type SheetReview = { sets: Array<string>, sheet: HeldSheet, };
 
 export type Shelf = { game: SetCard, house_rules: Array<SetCard>, };
 
@@ -428,6 +497,11 @@ subject: string,
  */
 parts: Array<string>, character: string | null, is_chance: boolean, inputs: { [key in string]: string }, situation: string, before: number, after: number, };
 
+/**
+ * A rule, as one file of the project sees it.
+ */
+export type TalentTarget = { path: string, rule: string, };
+
 export type TemplateCard = { title: string, dice: string, summary: string, };
 
 export type Tick = { label: string, 
@@ -472,6 +546,9 @@ export interface Calls {
   new_file: { request: NewFile; answer: string };
   skill_form: { request: string; answer: SkillForm };
   add_skill: { request: NewSkill; answer: Edit };
+  add_character: { request: NewCharacter; answer: Edit };
+  talent_form: { request: TalentTarget; answer: Array<Choice> };
+  add_talent: { request: NewTalent; answer: Edit };
   examples: { request: null; answer: Array<ExampleResult> };
   rules: { request: Array<string>; answer: Array<RuleItem> };
   form: { request: Question; answer: Form };
@@ -484,6 +561,9 @@ export interface Calls {
   side_by_side: { request: SideBySideRequest; answer: SideBySide };
   balance_form: { request: Question; answer: BalanceForm };
   balance: { request: BalanceRequest; answer: BalanceTable };
+  roster: { request: Array<string>; answer: Roster };
+  edit_sheet: { request: SheetEdit; answer: HeldSheet };
+  review_sheet: { request: SheetReview; answer: Array<Misfit> };
   house_rules: { request: string; answer: Shelf };
   new_house_rule: { request: NewHouseRule; answer: FileText };
   compare: { request: Comparison; answer: Differences };

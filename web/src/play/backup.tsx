@@ -6,7 +6,7 @@ import { download, fileName } from "../actions/download";
 import { FileButton } from "../views/parts/controls";
 import { counted } from "../views/parts/words";
 import { newKey, type Party } from "./party";
-import { asText, fromText } from "./stored";
+import { asCopy, fromText } from "./stored";
 
 const LARGEST_FILE = 1 << 20;
 const MOST_CHARACTERS = 200;
@@ -59,7 +59,7 @@ export function Backup({ party }: { party: Party }): JSX.Element {
 }
 
 function save({ game, kept }: Party): void {
-  const text = asText(game, { characters: kept.value });
+  const text = asCopy(kept.value);
   download(fileName(`${game.title} characters`, "json"), text, "application/json");
 }
 

@@ -32,8 +32,8 @@ export function Editing({ party, roster, sheet }: EditingProps): JSX.Element {
 
   return (
     <>
-      {kept?.base && !isPrinted && (
-        <p class="quiet">This book no longer has {kept.base.name}. Your sheet is kept.</p>
+      {kept?.printed && !isPrinted && (
+        <p class="quiet">This book no longer has {kept.printed.name}. Your sheet is kept.</p>
       )}
       <SheetForm sets={sets} roster={roster} sheet={sheet} onEdit={edit} />
       <div class="row">

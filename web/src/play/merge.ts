@@ -6,30 +6,29 @@ import type { Kept } from "./stored";
 /** The book's characters, and then those that only the player has. */
 export function everyone(inBook: HeldSheet[], kept: Kept[]): HeldSheet[] {
   const sheets = new Map(inBook.map((sheet) => [sheet.key, sheet]));
-  for (const { sheet, base } of kept) {
-    const printed = sheets.get(sheet.key);
-    sheets.set(sheet.key, printed && base ? merged(base, sheet, printed) : sheet);
+  for (const { sheet, printed } of kept) {
+    const newer = sheets.get(sheet.key);
+    sheets.set(sheet.key, printed && newer ? merged(printed, sheet, newer) : sheet);
   }
   return [...sheets.values()];
 }
 
-function merged(base: HeldSheet, mine: HeldSheet, printed: HeldSheet): HeldSheet {
+function merged(older: HeldSheet, mine: HeldSheet, newer: HeldSheet): HeldSheet {
   return {
     key: mine.key,
-    name: mine.name === base.name ? printed.name : mine.name,
-    scores: mergedList(base.scores, mine.scores, printed.scores, ({ key }) => key),
-    has: mergedList(base.has, mine.has, printed.has, ({ value }) => value),
+    name: mine.name === older.name ? newer.name : mine.name,
+    scores: mergedList(older.scores, mine.scores, newer.scores),
+    has: mergedList(older.has, mine.has, newer.has),
   };
 }
 
-function mergedList<Item extends { value: string }>(
-  base: Item[],
+function mergedList<Item extends { key: string; value?: string }>(
+  older: Item[],
   mine: Item[],
-  printed: Item[],
-  keyOf: (item: Item) => string,
+  newer: Item[],
 ): Item[] {
-  const byKey = (items: Item[]) => new Map(items.map((item) => [keyOf(item), item]));
-  const [before, after, result] = [byKey(base), byKey(mine), byKey(printed)];
+  const byKey = (items: Item[]) => new Map(items.map((item) => [item.key, item]));
+  const [before, after, result] = [byKey(older), byKey(mine), byKey(newer)];
 
   for (const key of before.keys()) {
     if (!after.has(key)) {
@@ -37,7 +36,7 @@ function mergedList<Item extends { value: string }>(
     }
   }
   for (const [key, item] of after) {
-    if (item.value !== before.get(key)?.value) {
+    if (!before.has(key) || item.value !== before.get(key)?.value) {
       result.set(key, item);
     }
   }

@@ -74,8 +74,8 @@ export class Party {
 
   /** Changes in a row that have one title are undone together, as the letters of a name are. */
   change(sheet: HeldSheet, title: string): void {
-    const base = this.printed(sheet.key) ?? this.keptAs(sheet.key)?.base;
-    this.put(sheet.key, { sheet, base }, title);
+    const printed = this.printed(sheet.key) ?? this.keptAs(sheet.key)?.printed;
+    this.put(sheet.key, { sheet, printed }, title);
   }
 
   add(kept: Kept, title: string): void {

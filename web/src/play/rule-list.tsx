@@ -86,7 +86,7 @@ function Summary({ roster, sheet }: { roster: Roster; sheet: HeldSheet }): JSX.E
         </dl>
       )}
       {sheet.has.length > 0 && (
-        <p class="quiet">Has {sheet.has.map(({ label }) => label).join(", ")}.</p>
+        <p class="quiet">Has {sheet.has.map(({ name }) => name).join(", ")}.</p>
       )}
     </>
   );

@@ -1,6 +1,6 @@
 // A player's characters as their browser stores them. Every later release must open what this one wrote.
 
-import type { Choice, HeldScore, HeldSheet } from "../engine/protocol";
+import type { HeldScore, HeldSheet, HeldThing } from "../engine/protocol";
 import { isListOf, isObject, isText, parsed } from "../state/shapes";
 import type { Game } from "./game";
 
@@ -12,7 +12,7 @@ const PROBE = "rulesmith/probe";
 export interface Kept {
   sheet: HeldSheet;
   /** The book's character when the player last edited it. One of their own making has none. */
-  base?: HeldSheet;
+  printed?: HeldSheet;
 }
 
 export interface Stored {
@@ -27,9 +27,9 @@ export function keyOf({ title }: Game): string {
   return GAME + title;
 }
 
-export function asText(game: Game, stored: Stored): string {
-  const { title, project } = game;
-  return JSON.stringify({ version: VERSION, title, project, changed: Date.now(), ...stored });
+/** A saved copy holds only the characters. The rest is about one browser. */
+export function asCopy(characters: Kept[]): string {
+  return JSON.stringify({ version: VERSION, characters });
 }
 
 export function fromText(text: string): Stored | Unreadable {
@@ -66,7 +66,8 @@ export function write(game: Game, stored: Stored): boolean {
     if (old !== null && found === "damaged") {
       localStorage.setItem(DAMAGED + game.title, old);
     }
-    localStorage.setItem(keyOf(game), asText(game, stored));
+    const data = { version: VERSION, project: game.project, changed: Date.now(), ...stored };
+    localStorage.setItem(keyOf(game), JSON.stringify(data));
     return true;
   } catch {
     return false;
@@ -102,7 +103,9 @@ function underAnEarlierTitle(game: Game): string | undefined {
 
 function isKept(value: unknown): value is Kept {
   return (
-    isObject(value) && isSheet(value.sheet) && (value.base === undefined || isSheet(value.base))
+    isObject(value) &&
+    isSheet(value.sheet) &&
+    (value.printed === undefined || isSheet(value.printed))
   );
 }
 
@@ -112,14 +115,14 @@ function isSheet(value: unknown): value is HeldSheet {
     isText(value.key) &&
     isText(value.name) &&
     isListOf(value.scores, isScore) &&
-    isListOf(value.has, isPossession)
+    isListOf(value.has, isThing)
   );
 }
 
 function isScore(value: unknown): value is HeldScore {
-  return isObject(value) && isText(value.key) && isText(value.name) && isText(value.value);
+  return isObject(value) && isText(value.value) && isThing(value);
 }
 
-function isPossession(value: unknown): value is Choice {
-  return isObject(value) && isText(value.value) && isText(value.label);
+function isThing(value: unknown): value is HeldThing {
+  return isObject(value) && isText(value.key) && isText(value.name);
 }

@@ -14,27 +14,27 @@ interface PossessionsProps {
 }
 
 export function Possessions({ offered, sheet, onEdit }: PossessionsProps): JSX.Element {
-  const others = sheet.has.filter(({ value }) => offered.every(({ key }) => key !== value));
+  const others = sheet.has.filter((held) => offered.every(({ key }) => key !== held.key));
   return (
     <div class="scores">
       {offered.map((possession) => (
         <Tick
           key={possession.key}
           possession={possession}
-          isHad={sheet.has.some(({ value }) => value === possession.key)}
+          isHad={sheet.has.some(({ key }) => key === possession.key)}
           onEdit={onEdit}
         />
       ))}
-      {others.map(({ value, label }) => (
-        <div key={value} class="score">
+      {others.map(({ key, name }) => (
+        <div key={key} class="score">
           <span>
-            {label}
+            {name}
             <small>Changes no roll in this book</small>
           </span>
           <IconButton
             icon="trash"
-            label={`Remove ${label}`}
-            onClick={() => onEdit({ kind: "lose", name: label })}
+            label={`Remove ${name}`}
+            onClick={() => onEdit({ kind: "lose", name })}
           />
         </div>
       ))}

@@ -59,10 +59,7 @@ function Score({
   const id = useId();
   const { name, steps, is_dice } = field;
   const draft = useDraft(value, (text) => onEdit({ kind: "score", name, value: text }));
-  const set = (text: string | undefined): void => {
-    draft.type(text ?? "");
-    void draft.finish();
-  };
+  const set = (text: string | undefined): void => draft.set(text ?? "");
 
   // A score that is on no step is still shown as it is.
   const isListed = draft.text === "" || steps.some((step) => step.value === draft.text);
@@ -91,14 +88,9 @@ function Score({
           <input
             id={id}
             class={is_dice ? "is-dice" : ""}
-            autocomplete="off"
             autocapitalize="off"
             placeholder={is_dice ? "no dice" : "–"}
-            value={draft.text}
-            aria-invalid={draft.trouble !== undefined}
-            onInput={(event) => draft.type(event.currentTarget.value)}
-            onChange={draft.finish}
-            onBlur={draft.finish}
+            {...draft.box}
           />
           {!is_dice && stepper(1, "+", `Raise ${name}`)}
         </div>

@@ -35,14 +35,7 @@ export function SheetForm({ sets, roster, sheet, onEdit }: SheetProps): JSX.Elem
     <div class="stack">
       <label class="field">
         Name
-        <input
-          autocomplete="off"
-          value={name.text}
-          aria-invalid={name.trouble !== undefined}
-          onInput={(event) => name.type(event.currentTarget.value)}
-          onChange={name.finish}
-          onBlur={name.finish}
-        />
+        <input {...name.box} />
       </label>
       {name.trouble && (
         <small class="trouble" role="alert">

@@ -2,15 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::problem::{Edit, path_of};
-use super::{Workbench, refusal};
+use super::{appended, as_name, as_prose, free_name};
 use crate::base::diagnostic::Error;
 use crate::base::name::{Key, written};
-use crate::base::source::Source;
 use crate::compile::{Compiler, Id, Space, Stack};
 use crate::plan::Type;
-use crate::query::starter::{as_title, most_used_mechanics};
-use crate::syntax::format;
+use crate::query::starter::most_used_mechanics;
+use crate::workbench::problem::Edit;
+use crate::workbench::{Workbench, refusal};
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -58,7 +57,7 @@ const OWN_ROLL: &str = "input skill: 0..5 = my rank\n\nroll total = 2d6 + skill\
                         outcome Success when total >= 8\noutcome Failure otherwise\n";
 
 impl Workbench {
-    pub(super) fn skill_form(&self, path: String) -> Result<SkillForm, Error> {
+    pub(in crate::workbench) fn skill_form(&self, path: String) -> Result<SkillForm, Error> {
         let stack = self.stack(&[path])?;
         let compiler = Compiler::new(&stack);
         let catalog = &compiler.catalog;
@@ -78,18 +77,9 @@ impl Workbench {
         })
     }
 
-    pub(super) fn add_skill(&self, skill: NewSkill) -> Result<Edit, Error> {
+    pub(in crate::workbench) fn add_skill(&self, skill: NewSkill) -> Result<Edit, Error> {
         let stack = self.stack(std::slice::from_ref(&skill.path))?;
-        let text = skill_text(&stack, &skill)?;
-
-        let mut files = stack.sets.iter().flat_map(|set| &set.files);
-        let file = files.rfind(|file| path_of(&file.source) == skill.path);
-        Ok(Edit::appending(
-            &file
-                .ok_or_else(|| refusal("Open one of your own files first."))?
-                .source,
-            &text,
-        ))
+        appended(&stack, &skill.path, skill_text(&stack, &skill)?)
     }
 }
 
@@ -111,32 +101,17 @@ fn difficulty_of(compiler: &Compiler, mechanic: Id) -> Option<Difficulty> {
     })
 }
 
-/// Typed words as a name in a rule file.
-fn as_name(typed: &str) -> String {
-    written(&as_title(typed.trim()))
-}
-
 fn skill_text(stack: &Stack, skill: &NewSkill) -> Result<String, Error> {
     let compiler = Compiler::new(stack);
     let find = |name: &str| compiler.catalog.find(Space::Rule, &Key::new(name));
-    if !skill.name.contains(char::is_alphanumeric) {
-        return Err(refusal("Give the skill a name."));
-    }
-    if find(&skill.name).is_some() {
-        return Err(refusal(format!(
-            "There is already a rule called {}. Choose another name.",
-            skill.name.trim()
-        )));
-    }
+    let name = free_name(&compiler, Space::Rule, &skill.name)?;
 
-    let mut text = format!("skill {}", as_name(&skill.name));
+    let mut text = format!("skill {}", written(&name));
     if let Some(mechanic) = &skill.mechanic {
         text += &format!(" uses {}", as_name(mechanic));
     }
     text += " {\n";
-    for line in skill.description.trim().lines() {
-        text += &format!("> {line}\n");
-    }
+    text += &as_prose(&skill.description);
     if let Some(attribute) = &skill.attribute {
         text += &format!("attribute {}\n", as_name(attribute));
     }
@@ -150,8 +125,7 @@ fn skill_text(stack: &Stack, skill: &NewSkill) -> Result<String, Error> {
         }
         None => text += OWN_ROLL,
     }
-    text += "}\n";
-    Ok(format(&Source::new(&skill.path, &text)).unwrap_or(text))
+    Ok(text + "}\n")
 }
 
 fn situations_text(skill: &NewSkill, difficulty: &Difficulty) -> Result<String, Error> {

@@ -1,25 +1,15 @@
-//! The forms that write a new character and a new talent.
+//! The form that writes a new talent, which raises or lowers one number of one rule.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::problem::{Edit, path_of};
-use super::sheet::HeldSheet;
-use super::{Choice, Workbench, readable, refusal};
+use super::{appended, as_prose, free_name};
 use crate::base::diagnostic::Error;
-use crate::base::name::{Key, written};
-use crate::base::source::Source;
-use crate::compile::{Compiler, Space, Stack};
+use crate::base::name::written;
+use crate::compile::{Compiler, Space};
 use crate::plan::{Plan, Role, Type, Value};
 use crate::query::request::Request;
-use crate::query::starter::as_title;
-use crate::syntax::format;
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct NewCharacter {
-    pub path: String,
-    pub sheet: HeldSheet,
-}
+use crate::workbench::problem::Edit;
+use crate::workbench::{Choice, Workbench, readable, refusal};
 
 /// A rule, as one file of the project sees it.
 #[derive(Deserialize)]
@@ -41,24 +31,11 @@ pub struct NewTalent {
 }
 
 impl Workbench {
-    pub(super) fn add_character(&self, new: NewCharacter) -> Result<Edit, Error> {
-        let stack = self.stack(std::slice::from_ref(&new.path))?;
-        let name = free_name(&Compiler::new(&stack), Space::Character, &new.sheet.name)?;
-
-        let mut text = format!("character {} {{\n", written(&name));
-        for score in &new.sheet.scores {
-            text += &format!("{}: {}\n", written(&as_title(&score.name)), score.value);
-        }
-        let has = new.sheet.has.iter();
-        let has: Vec<String> = has.map(|held| written(&as_title(&held.label))).collect();
-        if !has.is_empty() {
-            text += &format!("has {}\n", has.join(", "));
-        }
-        appended(&stack, &new.path, text + "}\n")
-    }
-
     /// The values of a rule that a talent can raise or lower, with its result first.
-    pub(super) fn talent_form(&self, target: TalentTarget) -> Result<Vec<Choice>, Error> {
+    pub(in crate::workbench) fn talent_form(
+        &self,
+        target: TalentTarget,
+    ) -> Result<Vec<Choice>, Error> {
         let stack = self.stack(&[target.path])?;
         let compiler = Compiler::new(&stack);
         let plan = Request::about(&target.rule).compile(&compiler, None)?.plan;
@@ -73,7 +50,7 @@ impl Workbench {
         Ok(choices.collect())
     }
 
-    pub(super) fn add_talent(&self, new: NewTalent) -> Result<Edit, Error> {
+    pub(in crate::workbench) fn add_talent(&self, new: NewTalent) -> Result<Edit, Error> {
         let TalentTarget { path, rule } = &new.target;
         let stack = self.stack(std::slice::from_ref(path))?;
         let compiler = Compiler::new(&stack);
@@ -87,9 +64,7 @@ impl Workbench {
             .map_err(|_| refusal("Type a whole number to change it by, such as 2 or -1."))?;
 
         let mut text = format!("talent {} {{\n", written(&name));
-        for line in new.description.trim().lines() {
-            text += &format!("> {line}\n");
-        }
+        text += &as_prose(&new.description);
         let verb = if is_shifted(value) { "shift" } else { "adjust" };
         text += &format!(
             "change {} {{\n{verb} {} by {amount} \"{name}\"\n}}\n}}\n",
@@ -98,19 +73,6 @@ impl Workbench {
         );
         appended(&stack, path, text)
     }
-}
-
-fn free_name(compiler: &Compiler, space: Space, typed: &str) -> Result<String, Error> {
-    let name = as_title(typed.trim());
-    if !name.contains(char::is_alphanumeric) {
-        return Err(refusal("Type a name first."));
-    }
-    if compiler.catalog.find(space, &Key::new(&name)).is_some() {
-        return Err(refusal(format!(
-            "The game already has {name}. Choose another name."
-        )));
-    }
-    Ok(name)
 }
 
 fn is_shifted(value: &Value) -> bool {
@@ -126,13 +88,4 @@ fn movable(plan: &Plan) -> Vec<&Value> {
     });
     values.sort_by_key(|&(id, _)| Some(id) != plan.result());
     values.into_iter().map(|(_, value)| value).collect()
-}
-
-fn appended(stack: &Stack, path: &str, text: String) -> Result<Edit, Error> {
-    let mut files = stack.sets.iter().flat_map(|set| &set.files);
-    let file = files.rfind(|file| path_of(&file.source) == path);
-    let file = file.ok_or_else(|| refusal("Open one of your own files first."))?;
-
-    let text = format(&Source::new(path, &text)).unwrap_or(text);
-    Ok(Edit::appending(&file.source, &text))
 }
