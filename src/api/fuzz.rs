@@ -1,7 +1,7 @@
 //! What the fuzzers in `fuzz/` run. Beyond not panicking, the ways of using a plan must agree.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crate::analysis::check::check;
 use crate::analysis::examples::examples_of;
@@ -12,14 +12,14 @@ use crate::base::source::Source;
 use crate::compile;
 use crate::compile::{Compiler, Space};
 use crate::odds::Sampling;
-use crate::project::files::Disk;
+use crate::project::files::{Disk, Memory};
 use crate::project::load::Loader;
 use crate::project::people::People;
 use crate::query::chances::{Method, shown_input};
 use crate::query::roll::Shown;
 use crate::query::survey::Survey;
 use crate::render;
-use crate::render::book::Book;
+use crate::render::book::{Book, Contents, Edition, PicturesIn};
 use crate::rulebook::formats::Document;
 use crate::rulebook::proof::{PinFile, Proof, Proofreader, Wording, import};
 use crate::syntax;
@@ -89,14 +89,28 @@ pub fn rules(text: &str) {
         );
     }
     if set == 0 {
-        let book = Book::new(&people);
-        assert_eq!(
-            book.html().matches("<script").count(),
-            1,
-            "an author's text became markup"
-        );
-        book.markdown();
+        for edition in [Edition::Players, Edition::Designer] {
+            stays_text(&people, edition, &[]);
+        }
     }
+}
+
+/// Makes a book in both formats, in which nothing of the author's may have become a script.
+fn stays_text(people: &People, edition: Edition, chapters: &[Arc<Source>]) {
+    let contents = Contents {
+        edition,
+        chapters,
+        pictures: &PicturesIn(&Memory::default()),
+    };
+    let Ok(book) = Book::new(people, &contents) else {
+        return;
+    };
+    assert_eq!(book.html().matches("<script").count(), 1);
+
+    let mut from_markdown = String::new();
+    let markdown = book.markdown();
+    pulldown_cmark::html::push_html(&mut from_markdown, pulldown_cmark::Parser::new(&markdown));
+    assert!(!from_markdown.contains("<script"), "{markdown}");
 }
 
 /// A dice expression, as it is typed on the command line.
@@ -163,6 +177,14 @@ pub fn holes(text: &str) {
         Ok(woven) => assert!(woven.holes > 0 || woven.text == text, "the text changed"),
         Err(error) => drop(render::draw_all(error.diagnostics(), false)),
     }
+
+    let no_rules = Rules::none();
+    let compiler = Compiler::new(&no_rules.stack);
+    stays_text(
+        &People::new(&compiler),
+        Edition::Players,
+        &[Source::new("a.md", text)],
+    );
 }
 
 /// A roll can be replayed from its dice, and the odds allow what it came to.

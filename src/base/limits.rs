@@ -7,6 +7,8 @@ pub const RULE_FILE_BYTES: u64 = 16 << 20;
 /// All the rule files that are loaded at once.
 pub const RULE_BYTES: u64 = 32 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
+/// All the pictures of one book.
+pub const PICTURE_BYTES: u64 = 32 << 20;
 /// One line, paragraph or table of a rulebook.
 pub const PASSAGE_BYTES: usize = 1 << 20;
 /// The paragraphs and table cells of a rulebook.

@@ -20,9 +20,7 @@ mod proof;
 mod weave;
 
 pub use balance::Tabled;
-pub use chart::{
-    CHART_START, chart, chart_as_table, chart_as_text, chart_of_comparison, inline_chart,
-};
+pub use chart::{CHART_START, chart, chart_as_text, chart_of_comparison};
 pub use comparison::Comparison;
 pub use csv::{csv, number_cell, text_cell};
 pub use declared::{advance, description, listing, shipped};

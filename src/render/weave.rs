@@ -25,6 +25,33 @@ pub struct Woven {
 }
 
 pub fn weave(manuscript: &Arc<Source>, compiler: &Compiler) -> Result<Woven, Error> {
+    // On one line, so that Markdown takes all of it as HTML.
+    weave_with(manuscript, compiler, &mut |_, svg| {
+        format!("<div>{}</div>", svg.replace('\n', " ").trim())
+    })
+}
+
+/// For a book, which obeys no HTML. A comment such as `<!--chart 0-->` stands for each chart.
+pub fn weave_with_charts(
+    manuscript: &Arc<Source>,
+    compiler: &Compiler,
+) -> Result<(String, Vec<Chances>), Error> {
+    let mut charts = Vec::new();
+    let woven = weave_with(manuscript, compiler, &mut |chances, _| {
+        charts.push(chances);
+        format!("<!--chart {}-->", charts.len() - 1)
+    })?;
+    Ok((woven.text, charts))
+}
+
+/// Gives the text that stands for a chart, from its odds and its drawing.
+type PlaceChart<'p> = &'p mut dyn FnMut(Chances, String) -> String;
+
+fn weave_with(
+    manuscript: &Arc<Source>,
+    compiler: &Compiler,
+    place_chart: PlaceChart,
+) -> Result<Woven, Error> {
     let values = Values::new(compiler);
     let source = manuscript.text();
     let holes = holes_in(&manuscript.whole());
@@ -40,7 +67,7 @@ pub fn weave(manuscript: &Arc<Source>, compiler: &Compiler) -> Result<Woven, Err
     for hole in &holes {
         text += &source[copied..hole.range.start];
         copied = hole.range.end;
-        match filling(hole, &values) {
+        match filling(hole, &values, place_chart) {
             Ok(filling) => text += &filling.replace('\n', line_break),
             Err(mistake) => mistakes.push(mistake),
         }
@@ -61,7 +88,7 @@ pub fn weave(manuscript: &Arc<Source>, compiler: &Compiler) -> Result<Woven, Err
     })
 }
 
-fn filling(hole: &Hole, values: &Values) -> Result<String, Diagnostic> {
+fn filling(hole: &Hole, values: &Values, place_chart: PlaceChart) -> Result<String, Diagnostic> {
     Ok(match hole.fill(values)? {
         Filling::Words(words) => as_text(&words),
         Filling::Tables(tables) => tables
@@ -70,9 +97,8 @@ fn filling(hole: &Hole, values: &Values) -> Result<String, Diagnostic> {
             .collect::<Vec<_>>()
             .join("\n\n"),
         Filling::Odds(chances) => odds_table(&chances),
-        // On one line, so that Markdown takes all of it as HTML.
         Filling::Chart(chances) => match inline_chart(&chances) {
-            Ok(chart) => format!("<div>{}</div>", chart.replace('\n', " ").trim()),
+            Ok(svg) => place_chart(chances, svg),
             Err(mistake) => return Err(mistake.first_at(&hole.question, "not drawn")),
         },
     })

@@ -167,7 +167,7 @@ calls! {
     pin(proofread::PinRequest) -> String;
     weave(manuscripts::WeaveRequest) -> String;
     import(Vec<manuscripts::Attached>) -> manuscripts::Drafted;
-    book(Vec<String>) -> book::BookFiles;
+    book(book::BookRequest) -> book::BookFiles;
     command(command::Command) -> String;
 }
 

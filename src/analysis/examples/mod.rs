@@ -8,6 +8,8 @@ mod tell;
 
 use serde::Serialize;
 
+pub use tell::{Played, PlayedRoll};
+
 use crate::base::diagnostic::Diagnostic;
 use crate::base::name::{Name, Text};
 use crate::base::source::Span;

@@ -56,7 +56,7 @@ impl Example<'_> {
         })
     }
 
-    fn rule(&self, compiler: &Compiler) -> Checked<RuleRef> {
+    pub(super) fn rule(&self, compiler: &Compiler) -> Checked<RuleRef> {
         match (self.named_rule, self.home) {
             (Some(name), _) => compiler.need_rule(name),
             (None, Some(home)) => Ok(home.into()),

@@ -83,6 +83,7 @@ codes! {
     ScrambledTable "scrambled-table",
     UnknownSkill "unknown-skill",
     NotRead "not-read",
+    NotPrinted "not-printed",
     // Around it.
     Limit "limit",
     Unreadable "unreadable",

@@ -1,9 +1,10 @@
 //! The book as Markdown, where odds are tables.
 
-use super::{Book, Entry, Marked, MarkedRow, Part, used_columns};
+use super::Book;
+use super::part::{ChapterKind, Entry, Marked, Part, Step, Table};
+use super::phrase::{Style, runs, sentence};
 use crate::base::name::Text;
 use crate::base::printable::printable;
-use crate::render::chart_as_table;
 
 /// The characters that Markdown could act on.
 const MARKUP: &str = "\\`*_[]<>|#&~";
@@ -16,17 +17,31 @@ impl Book {
         text.extend(self.front.iter().map(part));
 
         for chapter in &self.chapters {
-            let titles: Vec<String> = chapter
+            let mut titles = vec![plain(&chapter.title)];
+            if let [Part::Prose(prose)] = &chapter.opening[..] {
+                titles = prose
+                    .headings
+                    .iter()
+                    .map(|heading| plain(&heading.text))
+                    .collect();
+            }
+            let listed = chapter
                 .entries
                 .iter()
-                .map(|entry| plain(&entry.title))
-                .collect();
-            text += &format!("- **{}.** {}\n", chapter.title, titles.join(" · "));
+                .filter(|entry| entry.subject.is_some());
+            titles.extend(listed.map(|entry| plain(&entry.title)));
+            if let [title, others @ ..] = &titles[..] {
+                text += format!("- **{title}.** {}", others.join(" · ")).trim_end();
+                text.push('\n');
+            }
         }
         text.push('\n');
 
         for chapter in &self.chapters {
-            text += &format!("## {}\n\n", chapter.title);
+            if chapter.kind != ChapterKind::Written {
+                text += &format!("## {}\n\n", plain(&chapter.title));
+            }
+            text.extend(chapter.opening.iter().map(part));
             text.extend(chapter.entries.iter().map(entry));
         }
         text.trim_end().to_owned() + "\n"
@@ -42,28 +57,41 @@ fn entry(entry: &Entry) -> String {
     text
 }
 
-fn part(part: &Part) -> String {
+pub fn part(part: &Part) -> String {
     let text = match part {
-        Part::Prose(text) => prose(text),
+        Part::Prose(prose) => prose.markdown.clone(),
+        Part::Paragraph(text) => phrase(text) + "\n",
         Part::Fields(labelled) => fields(labelled),
-        Part::Table { columns, rows } => table(columns, rows),
+        Part::Table(rows) => table(rows),
         Part::List(title, items) => bullets(title, items),
+        Part::Procedure(all) => steps(all, |at| format!("{}. ", at + 1)),
+        Part::Additions(all) => steps(all, bullet),
         Part::Lines(lines) => fenced(&lines.iter().map(commented).collect::<Vec<_>>()),
-        Part::Odds(chances) => match chart_as_table(chances) {
-            Some((caption, rows)) => captioned_table(&caption, rows),
-            None => return String::new(),
-        },
-        Part::Example {
+        Part::Odds {
+            caption,
+            table: odds,
+            ..
+        } => format!("{}\n\n{}", phrase(caption), table(odds)),
+        Part::Working {
             title,
             working,
             ending,
-        } => example(title, working, ending),
+        } => worked_through(title, working, ending),
+        Part::Story { title, text } => {
+            format!(
+                "> **Example: {}** {}\n",
+                phrase(&sentence(title)),
+                phrase(text)
+            )
+        }
+        Part::Attributes(scores) => scores_of("Attributes", scores),
+        Part::Ranks(scores) => scores_of("Ranks", scores),
     };
     text + "\n"
 }
 
 /// Text in which nothing is markup.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let mut plain = String::new();
     for character in printable(text).chars() {
         if MARKUP.contains(character) {
@@ -74,14 +102,13 @@ fn plain(text: &str) -> String {
     plain
 }
 
-/// Emphasis and lists stay. Whatever could load or run anything does not.
-fn prose(text: &str) -> String {
-    printable(text)
-        .replace('<', "&lt;")
-        .replace('[', "&#91;")
-        .replace("```", "&#96;``")
-        .replace("~~~", "&#126;~~")
-        + "\n"
+fn phrase(text: &str) -> String {
+    let styled = |(style, words): (Style, &str)| match style {
+        Style::Plain => plain(words),
+        Style::Term => format!("*{}*", plain(words)),
+        Style::Strong => format!("**{}**", plain(words)),
+    };
+    runs(text).into_iter().map(styled).collect()
 }
 
 fn badge(mark: Option<&Text>) -> String {
@@ -89,20 +116,54 @@ fn badge(mark: Option<&Text>) -> String {
         .unwrap_or_default()
 }
 
-fn fields(fields: &[(&str, String)]) -> String {
+fn fields(fields: &[(String, String)]) -> String {
     let lines: Vec<String> = fields
         .iter()
-        .map(|(label, value)| format!("**{label}:** {}", plain(value)))
+        .map(|(label, value)| format!("**{}:** {}", phrase(label), phrase(value)))
         .collect();
     lines.join("\\\n") + "\n"
+}
+
+fn scores_of(label: &str, scores: &[(String, String)]) -> String {
+    let scores: Vec<String> = scores
+        .iter()
+        .map(|(name, score)| format!("{name} {score}"))
+        .collect();
+    fields(&[(label.to_owned(), scores.join(", "))])
 }
 
 fn bullets(title: &str, items: &[Marked]) -> String {
     let mut text = format!("#### {title}\n\n");
     for item in items {
-        text += &format!("- {}{}\n", plain(&item.text), badge(item.mark.as_ref()));
+        text += &format!("- {}{}\n", phrase(&item.text), badge(item.mark.as_ref()));
     }
     text
+}
+
+fn bullet(_: usize) -> String {
+    "- ".to_owned()
+}
+
+fn steps(all: &[Step], marker: fn(usize) -> String) -> String {
+    let mut text = String::new();
+    for (at, step) in all.iter().enumerate() {
+        let mut item = phrase(&step.text) + &badge(step.mark.as_ref()) + "\n";
+        if let Some(rows) = &step.table {
+            if step.text.is_empty() {
+                text += &format!("\n{}\n", table(rows));
+                continue;
+            }
+            item += &format!("\n{}", table(rows));
+        }
+        item += &steps(&step.inner, bullet);
+
+        let marker = marker(at);
+        text += &indented(&item, &marker, &" ".repeat(marker.len()));
+        if step.table.is_some() {
+            text.push('\n');
+        }
+    }
+    text.trim_matches('\n').to_owned() + if text.is_empty() { "" } else { "\n" }
 }
 
 /// A line of the rule language, with its mark as a comment.
@@ -114,25 +175,25 @@ fn commented(line: &Marked) -> String {
 }
 
 /// The fence is longer than any run of backticks inside it.
-fn fenced(lines: &[String]) -> String {
+pub fn fenced(lines: &[String]) -> String {
     let text = printable(&lines.join("\n")).into_owned();
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat((longest_run + 1).max(3));
     format!("{fence}text\n{text}\n{fence}\n")
 }
 
-fn table(columns: &[String], rows: &[MarkedRow]) -> String {
+fn table(table: &Table) -> String {
     // Marks go in the last column, so they keep it in use.
-    let mut used = used_columns(columns, rows);
-    let last = columns.len() - 1;
-    if rows.iter().any(|row| row.mark.is_some()) && !used.contains(&last) {
+    let mut used = table.used_columns();
+    let last = table.columns.len() - 1;
+    if table.rows.iter().any(|row| row.mark.is_some()) && !used.contains(&last) {
         used.push(last);
     }
 
-    let mut text = table_row(&used, columns, None);
+    let mut text = table_row(&used, &table.columns, None);
     text += &"|---".repeat(used.len());
     text += "|\n";
-    for row in rows {
+    for row in &table.rows {
         text += &table_row(&used, &row.cells, row.mark.as_ref());
     }
     text
@@ -141,7 +202,7 @@ fn table(columns: &[String], rows: &[MarkedRow]) -> String {
 fn table_row(used: &[usize], cells: &[String], mark: Option<&Text>) -> String {
     let mut text = String::new();
     for &column in used {
-        let mut content = plain(&cells[column]);
+        let mut content = phrase(&cells[column]);
         if used.last() == Some(&column) {
             content += &badge(mark);
         }
@@ -150,21 +211,21 @@ fn table_row(used: &[usize], cells: &[String], mark: Option<&Text>) -> String {
     text + "|\n"
 }
 
-/// The first row holds the headings.
-fn captioned_table(caption: &str, mut rows: Vec<Vec<String>>) -> String {
-    let columns = rows.remove(0);
-    let rows: Vec<MarkedRow> = rows
-        .into_iter()
-        .map(|cells| MarkedRow { cells, mark: None })
-        .collect();
-    format!("*{}.*\n\n{}", plain(caption), table(&columns, &rows))
-}
-
-fn example(title: &str, working: &[String], ending: &[String]) -> String {
+fn worked_through(title: &str, working: &[String], ending: &[String]) -> String {
     let mut text = format!("#### Worked through: {}\n\n", plain(title));
     text += &fenced(working);
     for line in ending {
         text += &format!("\n{}\n", plain(line));
     }
     text
+}
+
+pub fn indented(text: &str, first: &str, others: &str) -> String {
+    let mut indented = String::new();
+    for (at, line) in text.trim_end().split('\n').enumerate() {
+        let margin = if at == 0 { first } else { others };
+        indented += format!("{margin}{line}").trim_end();
+        indented.push('\n');
+    }
+    indented
 }

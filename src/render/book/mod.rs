@@ -1,79 +1,63 @@
-//! A rulebook made from the rules, so that the two cannot drift apart. This file and `entry` decide
-//! what it says, and `html` and `markdown` how that is written.
+//! A rulebook made from the rules, so that the two cannot drift apart. This file lays out its
+//! chapters, `players` and `designer` decide what an entry says, and `html` and `markdown` write it.
 
-mod entry;
+mod character;
+mod designer;
 mod html;
 mod markdown;
 mod odds;
+mod part;
+mod phrase;
+mod players;
+mod press;
+mod prose;
+mod reference;
+mod tell;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use odds::odds;
+pub use prose::{Pictures, PicturesIn};
 
-use crate::analysis::examples::{Example, examples_of};
-use crate::base::diagnostic::list;
-use crate::base::name::{Key, Text};
-use crate::compile::{Compiler, Id, Space};
+use crate::base::diagnostic::{Diagnostic, Error, list, tidy};
+use crate::base::name::Key;
+use crate::base::printable::printable;
+use crate::base::source::Source;
+use crate::compile::Space;
 use crate::project::people::People;
-use crate::query::chances::Chances;
-use crate::query::describe::prose_of;
-use crate::rulebook::holes::woven;
-use crate::rulebook::term::Values;
 use crate::syntax::Keyword;
 use crate::syntax::tree::Kind;
+use part::{Chapter, ChapterKind, Entry, Marked, Part, fields};
+use press::Press;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Edition {
+    /// Rules in plain sentences, and each mechanic's odds once
+    #[default]
+    Players,
+    /// Rules as they are written, with a chart and the working of each example
+    Designer,
+}
+
+pub struct Contents<'c> {
+    pub edition: Edition,
+    /// The author's own Markdown, in order.
+    pub chapters: &'c [Arc<Source>],
+    pub pictures: &'c dyn Pictures,
+}
 
 pub struct Book {
     title: String,
+    edition: Edition,
     front: Vec<Part>,
     chapters: Vec<Chapter>,
-}
-
-struct Chapter {
-    title: &'static str,
-    entries: Vec<Entry>,
-}
-
-struct Entry {
-    anchor: String,
-    title: Text,
-    house_rule: Option<Text>,
-    parts: Vec<Part>,
-}
-
-/// A line of text.
-struct Marked {
-    text: String,
-    /// The house rule or talent that set it.
-    mark: Option<Text>,
-}
-
-/// A row of a table.
-struct MarkedRow {
-    cells: Vec<String>,
-    /// The house rule or talent that set it.
-    mark: Option<Text>,
-}
-
-enum Part {
-    /// The author's Markdown.
-    Prose(String),
-    Fields(Vec<(&'static str, String)>),
-    Table {
-        columns: Vec<String>,
-        rows: Vec<MarkedRow>,
-    },
-    List(&'static str, Vec<Marked>),
-    /// Lines of the rule language.
-    Lines(Vec<Marked>),
-    Odds(Chances),
-    Example {
-        title: Text,
-        working: Vec<String>,
-        ending: Vec<String>,
-    },
+    /// What was left out, or is not shown as its author may expect.
+    pub warnings: Vec<Diagnostic>,
 }
 
 const CHAPTERS: [(&str, &[Keyword]); 7] = [
+    ("Mechanics", &[Keyword::Mechanic, Keyword::Formula]),
     (
         "Ladders and dice",
         &[
@@ -83,7 +67,6 @@ const CHAPTERS: [(&str, &[Keyword]); 7] = [
             Keyword::Deck,
         ],
     ),
-    ("Mechanics", &[Keyword::Mechanic, Keyword::Formula]),
     ("Skills", &[Keyword::Skill]),
     ("Tables", &[Keyword::Table]),
     ("Talents", &[Keyword::Talent]),
@@ -92,56 +75,76 @@ const CHAPTERS: [(&str, &[Keyword]); 7] = [
 ];
 
 impl Book {
-    pub fn new(people: &People) -> Self {
-        let catalog = &people.compiler.catalog;
-        let examples = examples_by_rule(people.compiler);
-        let front = front_matter(people.compiler);
+    /// It fails only for a mistake in one of the author's chapters.
+    pub fn new(people: &People, contents: &Contents) -> Result<Self, Error> {
+        let compiler = people.compiler;
+        let press = Press::new(people, contents);
+        let front = front_matter(&press);
 
         let mut chapters = Vec::new();
-        for (title, keywords) in CHAPTERS {
-            let entries = entries(people, keywords, &examples);
-            if !entries.is_empty() {
-                chapters.push(Chapter { title, entries });
-            }
+        for manuscript in contents.chapters {
+            chapters.push(prose::chapter(&press, manuscript)?);
         }
-        // An example that a house rule has broken is left out, and is no mistake of the book's.
-        people.compiler.take_mistakes();
+        for (title, keywords) in CHAPTERS {
+            let kind = match keywords {
+                [Keyword::Character] => ChapterKind::Characters,
+                _ => ChapterKind::Rules,
+            };
+            chapters.push(Chapter {
+                title: title.to_owned(),
+                kind,
+                opening: Vec::new(),
+                entries: entries(&press, keywords),
+            });
+        }
+        if contents.edition == Edition::Players {
+            let reference = reference::chapter(&press, &chapters);
+            chapters.push(reference);
+        }
+        chapters.retain(|chapter| !chapter.opening.is_empty() || !chapter.entries.is_empty());
 
-        let games = catalog.stack.sets.iter().filter(|set| set.bases.is_empty());
-        let title = list(games.map(|set| &set.title), "and");
-        Self {
-            title,
+        // Each has been told as something left out. `check` tells them in full.
+        compiler.take_mistakes();
+        let mut warnings = press.into_warnings();
+        warnings.extend(compiler.allowance.warning());
+        tidy(&mut warnings);
+
+        let sets = &compiler.catalog.stack.sets;
+        let games = sets.iter().filter(|set| set.bases.is_empty());
+        Ok(Self {
+            title: printable(&list(games.map(|set| &set.title), "and")).into_owned(),
+            edition: contents.edition,
             front,
             chapters,
-        }
+            warnings,
+        })
     }
-}
-
-fn examples_by_rule<'a>(compiler: &Compiler<'a>) -> BTreeMap<Id, Vec<Example<'a>>> {
-    let mut examples: BTreeMap<Id, Vec<Example>> = BTreeMap::new();
-    for set in 0..compiler.catalog.stack.sets.len() {
-        for example in examples_of(compiler, set) {
-            if let Some(rule) = example.rule_id(compiler) {
-                examples.entry(rule).or_default().push(example);
-            }
-        }
-    }
-    examples
 }
 
 /// A chapter of one kind of thing is in alphabetical order. A mixed one keeps the author's.
-fn entries(
-    people: &People,
-    keywords: &[Keyword],
-    examples: &BTreeMap<Id, Vec<Example>>,
-) -> Vec<Entry> {
+fn entries(press: &Press, keywords: &[Keyword]) -> Vec<Entry> {
+    let catalog = &press.people.compiler.catalog;
     let mut entries = Vec::new();
     for space in Space::ALL {
-        for (id, declaration) in people.compiler.catalog.all(space) {
-            if keywords.contains(&declaration.keyword) {
-                let examples = examples.get(&id).map(Vec::as_slice).unwrap_or_default();
-                entries.extend(Entry::new(people, id, examples));
+        for (id, declaration) in catalog.all(space) {
+            if !keywords.contains(&declaration.keyword) {
+                continue;
             }
+            let Some(subject) = press.subject(id) else {
+                continue;
+            };
+
+            let mut parts = match press.edition {
+                Edition::Players => players::parts(press, &subject),
+                Edition::Designer => designer::parts(press, &subject),
+            };
+            parts.retain(Part::has_content);
+            entries.push(Entry {
+                subject: Some((declaration.keyword, declaration.name.key.clone())),
+                title: phrase::readable(declaration.name),
+                house_rule: subject.layer().cloned(),
+                parts,
+            });
         }
     }
 
@@ -152,63 +155,36 @@ fn entries(
 }
 
 /// What each set says of itself, with the attributes after the opening words.
-fn front_matter(compiler: &Compiler) -> Vec<Part> {
-    let catalog = &compiler.catalog;
+fn front_matter(press: &Press) -> Vec<Part> {
+    let catalog = &press.people.compiler.catalog;
     let mut front = Vec::new();
     for (at, set) in catalog.stack.sets.iter().enumerate() {
         let mut mark = None;
         if !set.bases.is_empty() {
-            front.push(Part::Fields(vec![("House rule", set.title.to_string())]));
+            front.push(fields([("House rule", phrase::spaced(&set.title))]));
             mark = Some(set.title.clone());
         }
-        front.push(Part::Prose(woven(
-            &prose_of(catalog.lines_of(at)),
-            &Values::new(compiler),
-        )));
+        front.push(prose::of_lines(press, catalog.lines_of(at).collect()));
 
-        let mut sources = Vec::new();
         let mut rulings = Vec::new();
         for statement in catalog.stack.statements_of(at) {
             match &statement.kind {
-                Kind::Source(text) => sources.push(("Source", text.to_string())),
+                Kind::Source(text) => front.push(fields([("Source", printable(text).into())])),
                 Kind::Ruling(text) => rulings.push(Marked {
-                    text: text.to_string(),
+                    text: printable(text).into_owned(),
                     mark: mark.clone(),
                 }),
                 _ => {}
             }
         }
-        front.push(Part::Fields(sources));
         front.push(Part::List("Rulings", rulings));
     }
 
-    let attributes = catalog
-        .all(Space::Attribute)
-        .map(|(_, attribute)| attribute.name);
-    let attributes = list(attributes, "and");
-    if !attributes.is_empty() {
-        front.insert(1, Part::Fields(vec![("The attributes", attributes)]));
-    }
+    let attributes = catalog.all(Space::Attribute);
+    let attributes = attributes.map(|(_, attribute)| phrase::spaced(attribute.name));
+    let attributes = fields([("The attributes", phrase::joined(attributes, "and"))]);
+    front.insert(front.len().min(1), attributes);
 
     front.retain(Part::has_content);
     front
-}
-
-impl Part {
-    fn has_content(&self) -> bool {
-        match self {
-            Self::Prose(text) => !text.is_empty(),
-            Self::Fields(fields) => !fields.is_empty(),
-            Self::Table { rows, .. } => !rows.is_empty(),
-            Self::List(_, items) | Self::Lines(items) => !items.is_empty(),
-            Self::Odds(_) | Self::Example { .. } => true,
-        }
-    }
-}
-
-/// The columns in which some row has something.
-fn used_columns(columns: &[String], rows: &[MarkedRow]) -> Vec<usize> {
-    (0..columns.len())
-        .filter(|&at| rows.iter().any(|row| !row.cells[at].is_empty()))
-        .collect()
 }

@@ -133,6 +133,35 @@ pub fn chart_as_table(chances: &Chances) -> Option<(String, Vec<Vec<String>>)> {
     Some((format!("{}. {}", chances.title(), chart.subtitle), rows))
 }
 
+/// The numbers that a chart would draw.
+pub struct Figures {
+    /// Such as `The chance of Success`.
+    pub subject: String,
+    /// What runs along it, with the label of each place.
+    pub across: String,
+    pub labels: Vec<String>,
+    /// Each line's name, and its value at each place.
+    pub lines: Vec<(String, Vec<Option<f64>>)>,
+    pub are_means: bool,
+    /// Whether its lines run along an input that is a number.
+    pub runs_along_numbers: bool,
+}
+
+pub fn chart_figures(chances: &Chances) -> Option<Figures> {
+    let chart = Chart::new(chances, None).ok()?;
+    let is_number = |tick: &Tick| tick.label.parse::<f64>().is_ok();
+    Some(Figures {
+        are_means: chart.style == Style::LinesOfMeans,
+        runs_along_numbers: chart.style != Style::Bars && chart.xs.iter().all(is_number),
+        subject: chart.subtitle,
+        across: chart.x_name,
+        labels: chart.xs.into_iter().map(|tick| tick.label).collect(),
+        lines: (chart.series.into_iter())
+            .map(|series| (series.name, series.values))
+            .collect(),
+    })
+}
+
 pub fn chart_as_text(chances: &Chances) -> Option<String> {
     let (caption, rows) = chart_as_table(chances)?;
     Some(format!("\n{caption}\n{}", grid(&rows, "  ", |_| true)))

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use markdown::markdown_to_print;
 pub use passage::Passage;
 pub use token::{Token, words_of};
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::print::Boxes;
 use super::variables::Variables;
 use super::{Flavour, front_matter};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -14,6 +15,8 @@ pub struct Rewriter<'t> {
     source: &'t Arc<Source>,
     pub text: &'t str,
     flavour: Flavour,
+    /// The boxes that are open, if the text is to be printed. Proofreading needs only its words.
+    pub boxes: Option<Boxes>,
     /// How much of the text has been dealt with.
     pub at: usize,
     pub common: Passage,
@@ -29,12 +32,17 @@ pub struct Rewriter<'t> {
 }
 
 /// Gives the common Markdown, and warnings of what could not be put in it.
-pub fn to_common_markdown(source: &Arc<Source>, flavour: Flavour) -> (Passage, Vec<Diagnostic>) {
+pub fn to_common_markdown(
+    source: &Arc<Source>,
+    flavour: Flavour,
+    boxes: Option<Boxes>,
+) -> (Passage, Vec<Diagnostic>) {
     let text = source.text();
     let mut rewriter = Rewriter {
         source,
         text,
         flavour,
+        boxes,
         at: front_matter::length(text),
         common: Passage::default(),
         variables: Variables::of(text),
@@ -80,8 +88,11 @@ impl<'t> Rewriter<'t> {
     pub fn warn(&mut self, length: usize, message: &str, help: &str) {
         if self.warnings.len() < limits::MISTAKES / 2 {
             let span = self.source.span(self.at..self.at + length);
-            let warning = Diagnostic::warning(Code::NotRead, message);
-            self.warnings.push(warning.at(&span, "not read").help(help));
+            let warning = match self.boxes {
+                None => Diagnostic::warning(Code::NotRead, message).at(&span, "not read"),
+                Some(_) => Diagnostic::warning(Code::NotPrinted, message).at(&span, "here"),
+            };
+            self.warnings.push(warning.help(help));
         }
     }
 
@@ -93,7 +104,9 @@ impl<'t> Rewriter<'t> {
 
         let after_bullet =
             content.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
-        if let Some(fence) = fence(after_bullet) {
+        if self.printed_line(content).is_some() {
+            // It was all layout.
+        } else if let Some(fence) = fence(after_bullet) {
             self.fenced(fence, after_bullet);
         } else if line.trim().is_empty() {
             self.at += line.len();
@@ -107,6 +120,7 @@ impl<'t> Rewriter<'t> {
                 self.keep(margin);
             }
             self.inline();
+            self.end_definition(content);
             // Homebrewery reads Markdown straight after a `div`. Others need a blank line first.
             if is_lone_tag(content, |name| name.starts_with("div")) {
                 self.replace(0, "\n");
@@ -127,10 +141,12 @@ impl<'t> Rewriter<'t> {
         let line = self.rest_of_line();
         if content[opening.len()..].starts_with("ad-") {
             self.admonition = Some(opening);
+            self.mark("box note");
             self.at += line.len();
             return;
         }
         if self.admonition.take_if(|fence| *fence == content).is_some() {
+            self.mark("/box");
             self.at += line.len();
             return;
         }

@@ -61,7 +61,7 @@ impl<'t> Rewriter<'t> {
     }
 
     /// Whether only indenting and the marks of a quotation come before this on its line.
-    fn starts_line(&self) -> bool {
+    pub fn starts_line(&self) -> bool {
         let before = self.text[..self.at].trim_end_matches([' ', '\t', '>']);
         before.is_empty() || before.ends_with('\n')
     }
@@ -109,6 +109,7 @@ impl<'t> Rewriter<'t> {
                 break;
             }
         }
+        self.open_box(&rest[2..length]);
         self.open_braces += 1;
         self.skip(length)
     }
@@ -116,6 +117,7 @@ impl<'t> Rewriter<'t> {
     /// `}}`
     fn close_span(&mut self) -> Option<()> {
         self.open_braces = self.open_braces.checked_sub(1)?;
+        self.close_box();
         self.skip(2)
     }
 
@@ -152,11 +154,21 @@ impl<'t> Rewriter<'t> {
         let ending = file.trim().rsplit('.').next().unwrap_or_default();
         if !MEDIA_ENDINGS.contains(&ending.to_lowercase().as_str()) {
             self.warn_of_other_file(length);
+        } else if self.boxes.is_some() {
+            self.replace(0, &format!("![](<{}>)", file.trim()));
         }
         self.skip(length)
     }
 
     fn warn_of_other_file(&mut self, length: usize) {
+        if self.boxes.is_some() {
+            let message = "This shows the text of another file, which is not in the book here.";
+            return self.warn(
+                length,
+                message,
+                "Make that file a chapter, or paste its text in.",
+            );
+        }
         self.warn(
             length,
             "This shows the text of another file, which was not read here.",
@@ -193,6 +205,8 @@ impl<'t> Rewriter<'t> {
             self.replace(line.len(), "Example:");
         } else if kind.eq_ignore_ascii_case("example") && !title.starts_with("Example") {
             self.replace(length, "Example: ");
+        } else if self.boxes.is_some() && !title.is_empty() {
+            self.replace(length, "##### ");
         } else {
             self.at += length;
         }
@@ -202,6 +216,10 @@ impl<'t> Rewriter<'t> {
     /// `[^1]`, but not the `[^1]:` that starts the note itself.
     fn note_mark(&mut self, rest: &str) -> Option<()> {
         let length = enclosed(rest, "[^", "]")?.len() + "[^]".len();
+        if self.boxes.is_some() {
+            self.replace(length, &format!("\\[{}\\]", &rest[2..length - 1]));
+            return Some(());
+        }
         if self.starts_line() && rest[length..].starts_with(':') {
             self.keep(length);
             return Some(());
@@ -252,7 +270,10 @@ impl<'t> Rewriter<'t> {
         if value.is_none() {
             self.warn(
                 length,
-                "The value of this variable is not known, so it was not checked.",
+                match self.boxes {
+                    None => "The value of this variable is not known, so it was not checked.",
+                    Some(_) => "The value of this variable is not known, so the book has `…`.",
+                },
                 "Only a variable that this file sets to plain words or a number is read.",
             );
         }

@@ -6,6 +6,7 @@
 mod dialect;
 mod front_matter;
 mod inline;
+mod print;
 mod variables;
 
 use std::sync::Arc;
@@ -30,7 +31,7 @@ pub enum Flavour {
 pub fn document(source: Arc<Source>, flavour: Flavour) -> Result<Document, Diagnostic> {
     let refusal = |excess: Excess| excess.refusal(source.name());
     check_size(source.text()).map_err(refusal)?;
-    let (common, warnings) = dialect::to_common_markdown(&source, flavour);
+    let (common, warnings) = dialect::to_common_markdown(&source, flavour, None);
     check_size(&common.text).map_err(refusal)?;
 
     let mut blocks = blocks(&common.text).map_err(refusal)?;
@@ -42,6 +43,16 @@ pub fn document(source: Arc<Source>, flavour: Flavour) -> Result<Document, Diagn
         blocks,
         warnings,
     })
+}
+
+/// Common Markdown that keeps the boxes and pictures, with warnings of what it could not keep.
+pub fn markdown_to_print(source: &Arc<Source>) -> Result<(String, Vec<Diagnostic>), Diagnostic> {
+    let refusal = |excess: Excess| excess.refusal(source.name());
+    check_size(source.text()).map_err(refusal)?;
+    let boxes = Some(print::Boxes::default());
+    let (common, warnings) = dialect::to_common_markdown(source, Flavour::Usual, boxes);
+    check_size(&common.text).map_err(refusal)?;
+    Ok((common.text, warnings))
 }
 
 /// The parser builds a tree of the whole text before it gives any of it, with a node or two for

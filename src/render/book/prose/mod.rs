@@ -1,0 +1,121 @@
+//! An author's Markdown, as a book shows it: woven, with its boxes and pictures, and with nothing
+//! in it that could run.
+
+mod markdown;
+mod pictures;
+mod safe;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use pulldown_cmark::{Event, Parser};
+
+pub use pictures::{Pictures, PicturesIn};
+
+use super::part::{Chapter, ChapterKind, Part};
+use super::phrase::readable;
+use super::press::Press;
+use crate::base::diagnostic::Error;
+use crate::base::printable::printable;
+use crate::base::source::Source;
+use crate::compile::Line;
+use crate::query::describe::prose_of;
+use crate::render::weave::weave_with_charts;
+use crate::rulebook::formats::markdown_to_print;
+use crate::rulebook::holes::woven;
+use crate::rulebook::term::Values;
+use crate::syntax::tree::Kind;
+use safe::{Piece, Reader, Within};
+
+#[derive(Clone, Default)]
+pub struct Prose {
+    pub html: String,
+    pub markdown: String,
+    /// Those that the contents list.
+    pub headings: Vec<Heading>,
+}
+
+#[derive(Clone)]
+pub struct Heading {
+    pub starts_chapter: bool,
+    pub anchor: String,
+    pub text: String,
+}
+
+pub fn chapter(press: &Press, manuscript: &Arc<Source>) -> Result<Chapter, Error> {
+    // Weaving moves the text, so the warnings come from it as it was written.
+    let (_, warnings) = markdown_to_print(manuscript)?;
+    warnings.into_iter().for_each(|warning| press.warn(warning));
+
+    let file = Path::new(manuscript.name()).file_stem().unwrap_or_default();
+    let title = readable(file.to_string_lossy().replace('-', " "));
+    let within = Within::Chapter { title: &title };
+    let prose = typeset(press, manuscript, std::slice::from_ref(manuscript), within)?;
+    Ok(Chapter {
+        title,
+        kind: ChapterKind::Written,
+        opening: vec![Part::Prose(prose)],
+        entries: Vec::new(),
+    })
+}
+
+/// The `>` lines among some lines of a rule file.
+pub fn of_lines(press: &Press, mut lines: Vec<Line>) -> Part {
+    lines.retain(|line| matches!(line.statement.kind, Kind::Prose(_)));
+    let mut files: Vec<Arc<Source>> = lines
+        .iter()
+        .map(|line| line.span().source().clone())
+        .collect();
+    files.dedup_by(|a, b| Arc::ptr_eq(a, b));
+
+    let text = prose_of(lines.into_iter());
+    let typeset = |text: &str| typeset(press, &Source::new("", text), &files, Within::Entry);
+    // `check` tells of a hole that cannot be filled. Here it stays, and the others are filled.
+    let prose = typeset(&text).or_else(|_| {
+        let woven = woven(&text, &Values::new(press.people.compiler));
+        typeset(&woven.replace("`rules:", "`rules\u{2060}:"))
+    });
+    match prose {
+        Ok(prose) => Part::Prose(prose),
+        Err(_) => Part::Paragraph(printable(&text).into_owned()),
+    }
+}
+
+/// Markdown without its marks.
+pub fn words_of(markdown: &str) -> String {
+    let mut words = String::new();
+    for event in Parser::new(&printable(markdown)) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                words += &text;
+            }
+            Event::SoftBreak | Event::HardBreak => words.push(' '),
+            _ => {}
+        }
+    }
+    words
+}
+
+/// `files` are those that the text was written in.
+fn typeset(
+    press: &Press,
+    text: &Arc<Source>,
+    files: &[Arc<Source>],
+    within: Within,
+) -> Result<Prose, Error> {
+    let (woven, charts) = weave_with_charts(text, press.people.compiler)?;
+    let (common, _) = markdown_to_print(&Source::new(text.name(), printable(&woven)))?;
+    let (pieces, headings) = Reader::new(press, files, within, &charts).read(&common);
+
+    let mut html = String::new();
+    let events = pieces.iter().map(|piece| match piece {
+        Piece::Markdown(event) => event.clone(),
+        Piece::Made { html, .. } => Event::InlineHtml(html.as_str().into()),
+    });
+    pulldown_cmark::html::push_html(&mut html, events);
+    Ok(Prose {
+        html,
+        markdown: markdown::written(&pieces),
+        headings,
+    })
+}
