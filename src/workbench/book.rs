@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 
 use super::problem::{Problem, problems};
@@ -21,7 +21,7 @@ pub struct BookRequest {
     pub sets: Vec<String>,
     pub is_for_designer: bool,
     pub chapters: Vec<FileText>,
-    /// The text of each is its bytes in Base64.
+    /// The text of each is its bytes in base64url.
     pub pictures: Vec<FileText>,
 }
 
@@ -42,7 +42,7 @@ impl Pictures for BookRequest {
             .iter()
             .filter(|picture| Path::new(&picture.path).file_name() == path.file_name());
         let in_folder = named.clone().find(|picture| path.ends_with(&picture.path));
-        BASE64_STANDARD
+        BASE64_URL_SAFE_NO_PAD
             .decode(&in_folder.or(named.next())?.text)
             .ok()
     }

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod balance;
+mod book;
 mod chances;
 mod commands;
 mod common;

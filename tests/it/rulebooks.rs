@@ -157,62 +157,6 @@ fn a_draft_passes_check_and_overwrites_nothing() {
     );
 }
 
-#[test]
-fn a_book_agrees_with_its_own_rules() {
-    let folder = tempfile::tempdir().unwrap();
-    for (sets, file) in [
-        (
-            "-r soterion-wilderness -r soterion-chained-eights",
-            "book.md",
-        ),
-        ("-r soterion", "book.html"),
-        ("-r dnd5e", "book.md"),
-        ("-r fate", "book.html"),
-    ] {
-        assert_eq!(
-            common::run(folder.path(), &format!("book {sets} -o {file}")).status,
-            0
-        );
-        let report: Value = serde_json::from_str(
-            &common::run(folder.path(), &format!("proof {file} {sets} --json")).stdout,
-        )
-        .unwrap();
-        assert!(
-            report["diagnostics"] == serde_json::json!([]) && report["checked"].as_u64() > Some(5),
-            "{sets}: {}",
-            report["diagnostics"]
-        );
-    }
-}
-
-#[test]
-fn markup_in_names_and_prose_stays_text() {
-    let folder = tempfile::tempdir().unwrap();
-    let rules = "ruleset \"<u>Title\"\nskill \"<script>go()</script>\" {\n  > *Bold* <script>go()</script> [link](javascript:go()) ![picture](http://example.com/a.png)\n  ruling \"<img src=x onerror=go()>\"\n  roll total = d6\n  outcome \"<u>Win\" when total > 3\n  outcome Lose otherwise\n  example \"</pre><u>\" {\n    dice 4\n    expect \"<u>Win\"\n  }\n}\n";
-    fs::write(folder.path().join("a.rules"), rules).unwrap();
-    let written = |name: &str| {
-        assert_eq!(
-            common::run(folder.path(), &format!("book -o {name}")).status,
-            0
-        );
-        fs::read_to_string(folder.path().join(name)).unwrap()
-    };
-    let mut from_markdown = String::new();
-    pulldown_cmark::html::push_html(
-        &mut from_markdown,
-        pulldown_cmark::Parser::new(&written("book.md")),
-    );
-    for page in [written("book.html"), from_markdown] {
-        assert!(page.contains("<em>Bold</em>") && page.contains("&lt;script&gt;go()"));
-        assert!(
-            ["<script>go", "<u>", "<img", "href=\"javascript"]
-                .iter()
-                .all(|markup| !page.contains(markup)),
-            "{page}"
-        );
-    }
-}
-
 const TIDE: &str = r#"
 ladder Sea { Calm: 3, Choppy: 5, Rough: 7 }
 mechanic Cast {

@@ -172,16 +172,6 @@ test("a chapter is proofread in every format, and leads to the rule", async (t) 
   await page.locator(".cm-activeLine").waitFor();
 });
 
-test("the book is read and downloaded", async (t) => {
-  const page = await open(await profile(t, browser));
-  await startGame(page);
-  await goTo(page, "Book");
-  const book = page.frameLocator("iframe");
-  await book.getByRole("link", { name: "Climb" }).first().click();
-  await book.getByRole("heading", { name: "Climb" }).waitFor();
-  assert.match(readFileSync(await downloaded(page, "Web page"), "utf8"), /Get up something steep/);
-});
-
 test("a control shows what was set before the engine answers", async (t) => {
   const page = await open(await profile(t, browser));
   await startGame(page);

@@ -2,7 +2,9 @@
 
 import { strToU8, zipSync } from "fflate";
 import { editorEngine } from "../engine/engines";
-import type { Cell } from "../engine/protocol";
+import type { Cell, FileText } from "../engine/protocol";
+import { fromBase64 } from "../state/bytes";
+import { isPicture } from "../state/shapes";
 import type { Project } from "../state/storage";
 
 /** A title as the name of a file. */
@@ -21,8 +23,13 @@ export function download(name: string, content: BlobPart, type = "text/plain"): 
 
 /** It needs no engine, so it works when all else has failed. */
 export function downloadProject({ name, files }: Project): void {
-  const zip = zipSync(Object.fromEntries(files.map(({ path, text }) => [path, strToU8(text)])));
+  const zip = zipSync(Object.fromEntries(files.map((file) => [file.path, bytesOf(file)])));
   download(fileName(name, "zip"), new Uint8Array(zip), "application/zip");
+}
+
+function bytesOf({ path, text }: FileText): Uint8Array {
+  const isEncoded = isPicture(path) && /^[\w-]*$/.test(text) && text.length % 4 !== 1;
+  return isEncoded ? fromBase64(text) : strToU8(text);
 }
 
 export async function downloadCsv(title: string, rows: Cell[][]): Promise<void> {

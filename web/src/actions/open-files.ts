@@ -3,21 +3,19 @@
 import { unzipSync } from "fflate";
 import { editorEngine } from "../engine/engines";
 import type { FileText } from "../engine/protocol";
+import { toBase64 } from "../state/bytes";
 import { freePath, showFile, writeFile } from "../state/files";
 import { tell, warn } from "../state/notices";
-import { isRuleFile, isSafePath } from "../state/shapes";
+import { isPicture, isRuleFile, isSafePath, isTextChapter } from "../state/shapes";
 import { startWith, warnOf } from "./start";
 
 const MOST_BYTES = 32 << 20;
+/** A browser stores about 5 MB in all. */
+const MOST_PICTURE_BYTES = 1 << 20;
 
 interface Brought {
   path: string;
   bytes: Uint8Array;
-}
-
-/** A chapter in one of these formats is kept in the project. */
-export function isTextChapter(path: string): boolean {
-  return /\.(md|markdown|mdx|qmd|txt)$/i.test(path);
 }
 
 export async function openAsProject(picked: File[]): Promise<void> {
@@ -31,11 +29,13 @@ export async function openAsProject(picked: File[]): Promise<void> {
   }
 }
 
-/** A file never takes the place of one that is there. */
-export async function addToProject(picked: File[]): Promise<void> {
+/** A file never takes the place of one that is there. Gives the path that each has now. */
+export async function addToProject(picked: File[]): Promise<string[]> {
+  const paths: string[] = [];
   for (const file of await readAll(picked)) {
     const path = freePath(file.path);
     writeFile(path, file.text);
+    paths.push(path);
     if (isRuleFile(path)) {
       showFile(path);
     }
@@ -44,6 +44,7 @@ export async function addToProject(picked: File[]): Promise<void> {
         path === file.path ? `Added ${path}.` : `Added as ${path}, since ${file.path} was taken.`,
     });
   }
+  return paths;
 }
 
 export async function decoded(name: string, bytes: Uint8Array): Promise<string | undefined> {
@@ -55,12 +56,22 @@ export async function decoded(name: string, bytes: Uint8Array): Promise<string |
   return undefined;
 }
 
+function pictureText(path: string, bytes: Uint8Array): string | undefined {
+  if (bytes.length <= MOST_PICTURE_BYTES) {
+    return toBase64(bytes);
+  }
+  warn(
+    `${path} is larger than the limit of ${MOST_PICTURE_BYTES >> 20} MiB for a picture. Save it as a JPEG or WebP, about 1,500 pixels across.`,
+  );
+  return undefined;
+}
+
 async function readAll(picked: File[]): Promise<FileText[]> {
   const leftOut: string[] = [];
   const files: FileText[] = [];
   for (const file of picked) {
     for (const { path, bytes } of await contentsOf(file, leftOut)) {
-      const text = await decoded(path, bytes);
+      const text = isPicture(path) ? pictureText(path, bytes) : await decoded(path, bytes);
       if (text !== undefined) {
         files.push({ path: freePath(path, files), text });
       }
@@ -70,7 +81,7 @@ async function readAll(picked: File[]): Promise<FileText[]> {
   if (leftOut.length > 0) {
     const more = leftOut.length > 3 ? ` and ${leftOut.length - 3} more` : "";
     warn(
-      `Left out ${leftOut.slice(0, 3).join(", ")}${more}. A project holds .rules files, chapters in Markdown or plain text, and their pins.`,
+      `Left out ${leftOut.slice(0, 3).join(", ")}${more}. A project holds .rules files, chapters in Markdown or plain text, their pins, and pictures.`,
     );
   }
   return files;
@@ -78,8 +89,8 @@ async function readAll(picked: File[]): Promise<FileText[]> {
 
 async function contentsOf(file: File, leftOut: string[]): Promise<Brought[]> {
   const isWanted = (path: string): boolean => {
-    const wanted =
-      isSafePath(path) && (isRuleFile(path) || isTextChapter(path) || /\.pins$/i.test(path));
+    const isKnown = isRuleFile(path) || isTextChapter(path) || isPicture(path);
+    const wanted = isSafePath(path) && (isKnown || /\.pins$/i.test(path));
     // Folders, and what macOS and git hide in them, are no loss.
     if (!wanted && !/\/$|(^|\/)(\.[^./]|__MACOSX)/.test(path)) {
       leftOut.push(path);

@@ -31,7 +31,7 @@ export function playingBook(html: string, game: Game): string {
 /** A nonce does the job of hashes, which a page served without HTTPS cannot work out. */
 function allowOnlyItsOwnScripts(book: Document): void {
   const nonce = toBase64(crypto.getRandomValues(new Uint8Array(NONCE_BYTES)));
-  for (const script of book.querySelectorAll("script:not([type])")) {
+  for (const script of book.querySelectorAll('script:not([type="text/plain"])')) {
     script.setAttribute("nonce", nonce);
   }
 

@@ -114,6 +114,17 @@ export function renameFile(from: string, to: string): void {
   });
 }
 
+/** The order of a project's files is the order of its chapters in the book. */
+export function swapFiles(first: FileText, second: FileText): void {
+  const swapped = (file: FileText): FileText => {
+    if (file.path === first.path) {
+      return second;
+    }
+    return file.path === second.path ? first : file;
+  };
+  change(({ files }) => ({ files: files.map(swapped) }));
+}
+
 export function deleteFile(file: FileText): void {
   const id = project.value?.id;
   change(({ files, deletedFiles }) => ({

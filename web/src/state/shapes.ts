@@ -38,6 +38,16 @@ export function isRuleFile(path: string): boolean {
   return /\.rules$/i.test(path);
 }
 
+/** A chapter in one of these formats is kept in the project. */
+export function isTextChapter(path: string): boolean {
+  return /\.(md|markdown|mdx|qmd|txt)$/i.test(path);
+}
+
+/** The `text` of such a file is its bytes in base64url. */
+export function isPicture(path: string): boolean {
+  return /\.(png|jpe?g|gif|webp|avif|svg)$/i.test(path);
+}
+
 export function parsed(text: string | null): unknown {
   try {
     return JSON.parse(text ?? "null");

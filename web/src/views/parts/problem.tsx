@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Place, Problem } from "../../engine/protocol";
 import { applyEdits, showPlace } from "../../state/files";
 import { handout } from "../../state/handout";
+import { isTextChapter } from "../../state/shapes";
 import { Icon } from "./icon";
 
 /** A message, with what stands between backticks set as code. */
@@ -21,9 +22,14 @@ export function PlaceLink({
   if (handout.value) {
     return <span class="quiet">{children}</span>;
   }
+  const words = children ?? `${place.path}, line ${place.line}`;
+  // The editor shows only rule files.
+  if (isTextChapter(place.path)) {
+    return <span class="quiet">{words}</span>;
+  }
   return (
     <button type="button" class="link" onClick={() => showPlace(place)}>
-      {children ?? `${place.path}, line ${place.line}`}
+      {words}
     </button>
   );
 }

@@ -3,12 +3,12 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { decoded, isTextChapter } from "../../actions/open-files";
+import { decoded } from "../../actions/open-files";
 import type { FileText } from "../../engine/protocol";
 import { deleteFile, fileAt, freePath, writeFile } from "../../state/files";
 import { tell, warn } from "../../state/notices";
 import { project } from "../../state/projects";
-import { isRuleFile, isSafePath } from "../../state/shapes";
+import { isRuleFile, isSafePath, isTextChapter } from "../../state/shapes";
 import { FileButton, Segments, Select } from "../parts/controls";
 import { Icon, IconButton } from "../parts/icon";
 import { Findings } from "./findings";
