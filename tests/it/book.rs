@@ -95,7 +95,7 @@ fn a_chapter_is_the_same_however_it_is_saved() {
 #[test]
 fn what_is_left_out_is_said() {
     let rules = "skill Row {\n  roll total = d6\n  example \"Wrong\" { # warning: not-printed\n    dice 3\n    \
-                 expect total = 4\n  }\n}\nskill Sink { roll total = d6 + luck } # warning: not-printed\n";
+                 expect total = 4\n  }\n}\n";
     let chapter = "![](lost.png) # warning: not-printed\n\n![](https://example.org/a.png) # warning: not-printed\n\n\
                    ![](../private.svg) # warning: not-printed\n\n![](huge.png) # warning: not-printed\n\n\
                    <b>Bold</b> # warning: not-printed\n\n![[Another note]] # warning: not-printed\n";

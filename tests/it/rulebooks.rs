@@ -368,3 +368,15 @@ fn varied_examples_draw_no_false_error_and_most_wrong_ones_are_caught() {
     );
     assert!(caught * 100 >= wrong * 60, "{caught} of {wrong}");
 }
+
+#[test]
+fn a_table_is_held_to_the_rows_that_it_is_about() {
+    let rules = "skill Forge {\n  choose heats by blade { knife: 2, sword: 5, axe: 3 }\n  \
+                 choose days by blade { knife: 1, sword: 9, axe: 4 }\n  roll total = d6 + heats + days\n}\n";
+    let page = "# Forge\n\n| Blade | Days |\n|---|---|\n| Knife | 1 |\n| Sword | 8 |\n| Axe | 4 |\n\n\
+                | Blade | 0 | 1 | 2 | 3 |\n|---|---|---|---|---|\n\
+                | Knife | 50% | 60% | 70% | 80% |\n| Sword | 10% | 20% | 30% | 40% |\n";
+    let folder = common::folder_with(&[("a.rules", rules.as_bytes()), ("a.md", page.as_bytes())]);
+    let reported = common::reported(folder.path(), "proof a.md -r a.rules");
+    assert_eq!(reported, ["a.md:6 error wrong-row"]);
+}

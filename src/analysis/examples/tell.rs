@@ -64,7 +64,7 @@ impl<'a> Example<'a> {
         let given = self
             .given
             .iter()
-            .filter_map(|(name, _)| setup.find(&plan, name).ok());
+            .filter_map(|(name, _)| plan.find(name.key.as_str()));
         let expected = self
             .expectations
             .iter()

@@ -2,6 +2,7 @@
 
 use super::part::{Chapter, ChapterKind, Entry, Marked, Part, Step, Table};
 use super::phrase::{Style, runs, sentence};
+use super::reference::is_roomy;
 use super::{Book, Edition};
 use crate::base::name::Text;
 use crate::render::escaped;
@@ -78,6 +79,7 @@ fn chapter((at, chapter): (usize, &Chapter)) -> String {
         ChapterKind::Written => "written",
         ChapterKind::Rules => "rules",
         ChapterKind::Characters => "characters",
+        ChapterKind::Reference if is_roomy(chapter) => "reference roomy",
         ChapterKind::Reference => "reference",
     };
     let mut html = format!("<section class=\"{class}\">");

@@ -16,14 +16,15 @@ mod tell;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 pub use odds::odds;
 pub use prose::{Pictures, PicturesIn};
 
 use crate::base::diagnostic::{Diagnostic, Error, list, tidy};
-use crate::base::name::Key;
 use crate::base::printable::printable;
 use crate::base::source::Source;
-use crate::compile::Space;
+use crate::compile::{Catalog, Declaration, Id, Space};
 use crate::project::people::People;
 use crate::syntax::Keyword;
 use crate::syntax::tree::Kind;
@@ -103,7 +104,7 @@ impl Book {
         }
         chapters.retain(|chapter| !chapter.opening.is_empty() || !chapter.entries.is_empty());
 
-        // Each has been told as something left out. `check` tells them in full.
+        // These come from examples that do not hold, which have been dealt with.
         compiler.take_mistakes();
         let mut warnings = press.into_warnings();
         warnings.extend(compiler.allowance.warning());
@@ -121,37 +122,59 @@ impl Book {
     }
 }
 
-/// A chapter of one kind of thing is in alphabetical order. A mixed one keeps the author's.
+/// A chapter of one kind of thing is in alphabetical order.
 fn entries(press: &Press, keywords: &[Keyword]) -> Vec<Entry> {
     let catalog = &press.people.compiler.catalog;
-    let mut entries = Vec::new();
-    for space in Space::ALL {
-        for (id, declaration) in catalog.all(space) {
-            if !keywords.contains(&declaration.keyword) {
-                continue;
-            }
-            let Some(subject) = press.subject(id) else {
-                continue;
-            };
-
-            let mut parts = match press.edition {
-                Edition::Players => players::parts(press, &subject),
-                Edition::Designer => designer::parts(press, &subject),
-            };
-            parts.retain(Part::has_content);
-            entries.push(Entry {
-                subject: Some((declaration.keyword, declaration.name.key.clone())),
-                title: phrase::readable(declaration.name),
-                house_rule: subject.layer().cloned(),
-                parts,
-            });
-        }
+    let all = Space::ALL.into_iter().flat_map(|space| catalog.all(space));
+    let mut wanted: Vec<_> = all
+        .filter(|(_, it)| keywords.contains(&it.keyword))
+        .collect();
+    if keywords.len() == 1 {
+        wanted.sort_by_key(|(_, declaration)| &declaration.name.key);
+    } else {
+        wanted = bases_first(catalog, &wanted);
     }
 
-    if keywords.len() == 1 {
-        entries.sort_by_key(|entry| Key::new(&entry.title));
+    let mut entries = Vec::new();
+    for (id, declaration) in wanted {
+        let Some(subject) = press.subject(id) else {
+            continue;
+        };
+
+        let mut parts = match press.edition {
+            Edition::Players => players::parts(press, &subject),
+            Edition::Designer => designer::parts(press, &subject),
+        };
+        parts.retain(Part::has_content);
+        entries.push(Entry {
+            subject: Some((declaration.keyword, declaration.name.key.clone())),
+            title: phrase::readable(declaration.name),
+            house_rule: subject.layer().cloned(),
+            parts,
+        });
     }
     entries
+}
+
+/// The author's order, but for two things: the main roll opens the chapter, and a rule comes after
+/// those that it uses.
+fn bases_first<'c, 'a>(
+    catalog: &'c Catalog<'a>,
+    wanted: &[(Id, &'c Declaration<'a>)],
+) -> Vec<(Id, &'c Declaration<'a>)> {
+    let mut waiting: FxHashSet<Id> = wanted.iter().map(|&(id, _)| id).collect();
+    let mut ordered = Vec::new();
+    for id in reference::main_roll(catalog)
+        .into_iter()
+        .chain(wanted.iter().map(|&(id, _)| id))
+    {
+        for base in catalog.lineage(id) {
+            if waiting.remove(&base) {
+                ordered.push((base, catalog.get(base)));
+            }
+        }
+    }
+    ordered
 }
 
 /// What each set says of itself, with the attributes after the opening words.

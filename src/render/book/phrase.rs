@@ -41,6 +41,17 @@ pub fn capitalised(text: &str) -> String {
     marks.to_owned() + &crate::render::capitalised(words)
 }
 
+/// For a sentence that goes after a colon. A name in bold keeps its capital.
+pub fn uncapitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_lowercase)
+        .chain(letters)
+        .collect()
+}
+
 /// With a capital, and a full stop unless it has an ending.
 pub fn sentence(text: &str) -> String {
     let has_ending = text.trim_end_matches('”').ends_with(['.', '!', '?', ':']);

@@ -1,7 +1,7 @@
 //! What the players' edition says about one skill, ladder or other declaration. It has no code.
 
 use super::part::{Marked, MarkedRow, Part, Step, Table, fields};
-use super::phrase::{figure, joined, readable, spaced, strong};
+use super::phrase::{figure, joined, readable, spaced, strong, uncapitalised};
 use super::press::{Press, Subject};
 use super::tell::{Teller, faces, story};
 use super::{character, odds, prose};
@@ -189,12 +189,12 @@ fn talent<'a>(compiler: &Compiler<'a>, subject: &Subject<'_, 'a>) -> Vec<Step> {
         match &mut inner[..] {
             [] => {}
             [only] => {
-                only.text = format!("In {rules}. {}", only.text);
+                only.text = format!("For {rules}: {}", uncapitalised(&only.text));
                 steps.append(&mut inner);
             }
             _ => steps.push(Step {
                 inner,
-                ..Step::saying(format!("In {rules}:"))
+                ..Step::saying(format!("For {rules}:"))
             }),
         }
     }

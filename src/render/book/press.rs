@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::part::Table;
+use super::odds::Printed;
 use super::prose::Pictures;
 use super::{Contents, Edition};
 use crate::analysis::examples::{Example, Played, examples_of};
@@ -25,8 +25,7 @@ pub struct Press<'p, 'c, 'a> {
     pub picture_room: Cell<u64>,
     /// How many headings have been given an address.
     pub headings: Cell<usize>,
-    /// The tables of odds that are in the book so far.
-    pub odds_shown: RefCell<Vec<Table>>,
+    pub odds_shown: RefCell<Vec<Printed>>,
     examples: BTreeMap<Id, Vec<Example<'a>>>,
     warnings: RefCell<Vec<Diagnostic>>,
 }
@@ -54,7 +53,7 @@ impl<'p, 'c, 'a> Press<'p, 'c, 'a> {
         }
     }
 
-    /// `None` for a rule with a mistake in it.
+    /// `None` for a rule with a mistake in it, which loading has refused already.
     pub fn subject(&self, id: Id) -> Option<Subject<'c, 'a>> {
         let compiler = self.people.compiler;
         let declaration = compiler.catalog.get(id);
@@ -67,12 +66,7 @@ impl<'p, 'c, 'a> Press<'p, 'c, 'a> {
             });
         }
 
-        let Ok(compiled) = compiler.compile(&id.into(), &[]) else {
-            let name = declaration.name;
-            let message = format!("{name} is not in the book, since it has a mistake.");
-            self.left_out(message, &name.span, "`check` says what the mistake is.");
-            return None;
-        };
+        let compiled = compiler.compile(&id.into(), &[]).ok()?;
         Some(Subject {
             id,
             declaration,
@@ -87,7 +81,7 @@ impl<'p, 'c, 'a> Press<'p, 'c, 'a> {
         for example in self.examples.get(&id).into_iter().flatten() {
             if let Some(played) = example.played(self.people) {
                 held.push((&example.title.text, played));
-            } else if !self.is_shipped(example.line) {
+            } else if !self.is_under_house_rules(example.line) {
                 let title = example.title;
                 let message = format!("“{title}” is not in the book, since it does not hold.");
                 self.left_out(message, &title.span, "`test` says why it does not.");
@@ -96,7 +90,12 @@ impl<'p, 'c, 'a> Press<'p, 'c, 'a> {
         held
     }
 
-    /// What a house rule does to the examples of a shipped game is not its author's to mend.
+    /// A house rule may well break the examples of the game that it changes.
+    fn is_under_house_rules(&self, line: Line) -> bool {
+        let stack = self.people.compiler.catalog.stack;
+        (0..stack.sets.len()).any(|set| set != line.layer.set && stack.extends(set, line.layer.set))
+    }
+
     pub fn is_shipped(&self, line: Line) -> bool {
         let sets = &self.people.compiler.catalog.stack.sets;
         sets.get(line.layer.set).is_some_and(|set| set.is_shipped)

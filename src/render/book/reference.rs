@@ -1,11 +1,13 @@
 //! One page for the game master: the main roll, the ladders, the skills and the tables, for as long
 //! as they fit.
 
+use std::collections::BTreeMap;
+
 use super::part::{Chapter, ChapterKind, Entry, MarkedRow, Part, Step, Table};
 use super::phrase::{joined, readable, spaced};
 use super::press::Press;
 use crate::base::name::Key;
-use crate::compile::{Compiler, Space};
+use crate::compile::{Catalog, Compiler, Id, Space};
 use crate::syntax::Keyword;
 
 /// The page has three columns. These are a little under what they hold, as blocks are not split.
@@ -22,10 +24,7 @@ pub fn chapter(press: &Press, chapters: &[Chapter]) -> Chapter {
 
     // From the most needed to the least.
     let mut wanted = Vec::new();
-    let main_roll = main_roll(compiler);
-    let is_main = |entry: &&Entry| entry.subject.as_ref().map(|(_, key)| key) == main_roll.as_ref();
-    let mut mechanics: Vec<&Entry> = of_kind(Keyword::Mechanic).collect();
-    mechanics.sort_by_key(|entry| !is_main(entry));
+    let mechanics: Vec<&Entry> = of_kind(Keyword::Mechanic).collect();
     wanted.extend(mechanics.first().and_then(|entry| rules_of(entry)));
     wanted.extend(of_kind(Keyword::Ladder).filter_map(rules_of));
     wanted.extend(skills_by_attribute(compiler));
@@ -75,26 +74,33 @@ fn those_that_fit(wanted: Vec<Entry>) -> Vec<Entry> {
 }
 
 /// The mechanic that stands alone and that most skills come down to.
-fn main_roll(compiler: &Compiler) -> Option<Key> {
-    let catalog = &compiler.catalog;
-    let mut counts: Vec<(Key, usize)> = Vec::new();
+pub fn main_roll(catalog: &Catalog) -> Option<Id> {
+    let mut counts: BTreeMap<Id, usize> = BTreeMap::new();
     for (id, rule) in catalog.all(Space::Rule) {
-        let lineage = catalog.lineage(id);
-        let mut bases = lineage.iter().map(|&base| catalog.get(base));
-        let root = bases.find(|base| base.keyword == Keyword::Mechanic && base.uses().is_empty());
-        let Some(root) = root.filter(|_| rule.keyword == Keyword::Skill) else {
+        if rule.keyword != Keyword::Skill {
             continue;
-        };
-        match counts.iter_mut().find(|(key, _)| *key == root.name.key) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((root.name.key.clone(), 1)),
+        }
+        for base in catalog.lineage(id) {
+            let declaration = catalog.get(base);
+            if declaration.keyword == Keyword::Mechanic && declaration.uses().is_empty() {
+                *counts.entry(base).or_default() += 1;
+            }
         }
     }
-    counts
-        .into_iter()
-        .rev()
-        .max_by_key(|&(_, count)| count)
-        .map(|(key, _)| key)
+    let most_used = counts.into_iter().rev().max_by_key(|&(_, count)| count);
+    most_used.map(|(id, _)| id)
+}
+
+/// Whether there is so little that it fits in larger type.
+pub fn is_roomy(chapter: &Chapter) -> bool {
+    let lines = || {
+        chapter
+            .entries
+            .iter()
+            .map(|entry| entry.lines(LETTERS_ACROSS))
+    };
+    lines().sum::<usize>() <= LINES_OF_COLUMN * 3 / 2
+        && lines().all(|lines| lines <= LINES_OF_COLUMN / 2)
 }
 
 fn block(title: &str, parts: Vec<Part>) -> Option<Entry> {

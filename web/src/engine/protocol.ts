@@ -35,7 +35,13 @@ rows: Array<Array<string>>, notes: Array<string>, };
 
 export type BalanceWanted = { "kind": "solve", input: string, chance: string, } | { "kind": "talents" } | { "kind": "party" };
 
-export type BookFiles = { html: string, markdown: string, warning: Problem | null, };
+export type BookFiles = { html: string, markdown: string, warnings: Array<Problem>, };
+
+export type BookRequest = { sets: Array<string>, is_for_designer: boolean, chapters: Array<FileText>, 
+/**
+ * The text of each is its bytes in base64url.
+ */
+pictures: Array<FileText>, };
 
 export type BrokenExample = { title: string, reasons: Array<string>, place: Place, };
 
@@ -572,6 +578,6 @@ export interface Calls {
   pin: { request: PinRequest; answer: string };
   weave: { request: WeaveRequest; answer: string };
   import: { request: Array<Attached>; answer: Drafted };
-  book: { request: Array<string>; answer: BookFiles };
+  book: { request: BookRequest; answer: BookFiles };
   command: { request: Command; answer: string };
 }

@@ -120,8 +120,7 @@ fn fixed_axes(people: &People, plan: &Plan, survey: &Survey, varied: &[Axis]) ->
     fixed.iter().filter(is_needed).cloned().collect()
 }
 
-/// Whole numbers up to the rank at which nothing changes any more, past which there is nothing to
-/// show.
+/// The whole numbers over which something changes. Outside those there is nothing to show.
 fn closer_readings(plan: &Plan, across: &Axis, wide: &Chances) -> Option<Vec<Reading>> {
     let rows_for_each = wide.rows.len() / across.readings.len();
     let figures: Vec<Vec<i64>> = wide.rows.chunks(rows_for_each).map(thousandths).collect();
@@ -129,7 +128,11 @@ fn closer_readings(plan: &Plan, across: &Axis, wide: &Chances) -> Option<Vec<Rea
         .rfind(|&at| figures[at] != figures[at - 1])
         .unwrap_or(figures.len() - 1);
 
-    let low = across.readings[0].number.as_whole()?;
+    let first_change = (1..figures.len()).find(|&at| figures[at] != figures[at - 1]);
+
+    let low = across.readings[first_change.map_or(0, |at| at - 1)]
+        .number
+        .as_whole()?;
     let high = across.readings[last_change].number.as_whole()?;
     let stride = (high.abs_diff(low) / STEPS_ACROSS).max(1) as usize;
     let accepts = plan.value(across.id).accepts.as_ref();

@@ -7,7 +7,9 @@ pub use choice::odds;
 use super::part::{MarkedRow, Part, Table};
 use super::phrase::{figure, joined, readable, sentence, spaced, term};
 use super::press::{Press, Subject};
+use crate::base::name::Key;
 use crate::base::printable::printable;
+use crate::compile::Id;
 use crate::plan::Plan;
 use crate::query::chances::Chances;
 use crate::query::survey::thinned;
@@ -21,15 +23,39 @@ pub fn for_designer(press: &Press, subject: &Subject, plan: &Plan) -> Option<Par
     as_chart(&chances(press, subject, plan)?).or_else(|| left_out(press, subject))
 }
 
-/// `None` too if the same odds are in the book already.
+/// Odds that are in the book.
+pub struct Printed {
+    rule: Id,
+    outcomes: Vec<Key>,
+    table: Table,
+}
+
+/// `None` too if the book has them already, or has those of a rule that this one only varies.
 pub fn for_players(press: &Press, subject: &Subject, plan: &Plan) -> Option<Part> {
+    let lineage = press.people.compiler.catalog.lineage(subject.id);
+    let names = plan
+        .outcome
+        .into_iter()
+        .flat_map(|id| plan.value(id).ty.names());
+    let outcomes: Vec<Key> = names.map(|name| name.key.clone()).collect();
+    let is_base = |other: &Printed| lineage.contains(&other.rule) && other.outcomes == outcomes;
+    if press.odds_shown.borrow().iter().any(is_base) {
+        return None;
+    }
+
     let chances = chances(press, subject, plan)?;
     let figures = chart_figures(&chances).or_else(|| left_out(press, subject))?;
     let table = small_table(&figures);
-    if press.odds_shown.borrow().contains(&table) {
+    let mut printed = press.odds_shown.borrow_mut();
+    let is_repeated = printed.iter().any(|other| other.table == table);
+    printed.push(Printed {
+        rule: subject.id,
+        outcomes,
+        table: table.clone(),
+    });
+    if is_repeated {
         return None;
     }
-    press.odds_shown.borrow_mut().push(table.clone());
 
     if table.rows.len() > MOST_ROWS {
         return as_chart(&chances);
@@ -132,7 +158,7 @@ fn small_table(figures: &Figures) -> Table {
         for (at, label) in figures.labels.iter().enumerate() {
             let cells = lines.iter().map(|(_, values)| cell(values[at]));
             rows.push(MarkedRow::plain(
-                [readable(label)].into_iter().chain(cells).collect(),
+                [spaced(label)].into_iter().chain(cells).collect(),
             ));
         }
     }

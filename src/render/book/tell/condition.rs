@@ -175,11 +175,17 @@ impl Teller<'_, '_> {
     }
 }
 
-/// `if helped`, or `if winter applies`: a participle needs no verb.
+/// `if helped` or `if in darkness`, but `if winter applies`.
 pub(super) fn applies(name: &Name, holds: bool) -> String {
     let key = name.key.as_str();
-    let is_participle = key.ends_with("ed") && !key.ends_with("eed") && !key.contains('_');
-    match (is_participle, holds) {
+    let needs_no_verb = match key.split_once('_') {
+        Some((first, _)) => ["at", "in", "on", "under", "with"].contains(&first),
+        None => {
+            (key.ends_with("ed") && !key.ends_with("eed"))
+                || (key.ends_with("ing") && key.len() > "spring".len())
+        }
+    };
+    match (needs_no_verb, holds) {
         (true, true) => term(name),
         (true, false) => format!("not {}", term(name)),
         (false, true) => format!("{} applies", term(name)),

@@ -7,12 +7,17 @@ use crate::base::name::Name;
 use crate::base::number::Number;
 use crate::base::printable::printable;
 use crate::compile::Compiler;
-use crate::plan::{Action, ModifierKind, Reads, Role, ScoreForm, Type, Value, ValueId, Whose};
+use crate::plan::{
+    Action, ModifierKind, Place, Reads, Role, ScoreForm, Type, Value, ValueId, Whose,
+};
 use crate::play::Ending;
 use crate::project::people::Advance;
 use crate::render::book::phrase::{figure, joined, sentence, spaced, strong, term};
 use crate::syntax::names_in;
 use crate::syntax::tree::Claim;
+
+/// Of more scores than this, those that are 0 go unsaid.
+const FEW_SCORES: usize = 4;
 
 pub fn story(compiler: &Compiler, played: &Played) -> String {
     let sentences = match played {
@@ -77,6 +82,8 @@ impl Story<'_, '_> {
             opened("say ", joined(given, "and")),
             self.values(false),
         ];
+        sentences.extend(self.claims());
+
         let faces = joined(
             roll.run.tracer.dice.iter().map(|face| self.face(face)),
             "and",
@@ -95,7 +102,6 @@ impl Story<'_, '_> {
         sentences.push(opened("the player chooses ", joined(choices, "and")));
         sentences.push(self.values(true));
         sentences.extend(self.ending());
-        sentences.extend(self.claims());
         sentences
     }
 
@@ -117,6 +123,10 @@ impl Story<'_, '_> {
             let Ok(number) = frame.cells[read.slot.index()] else {
                 continue;
             };
+            let is_nothing = number == Number::ZERO && matches!(read.form, ScoreForm::Number);
+            if is_nothing && plan.traits.len() > FEW_SCORES {
+                continue;
+            }
             let title = spaced(&read.title);
             let words = match (&read.reads, &read.form) {
                 (Reads::Has(_), _) if number.is_yes() => title,
@@ -146,7 +156,7 @@ impl Story<'_, '_> {
     }
 
     /// `total is 15`, if that is known.
-    fn stated(&self, value: &Value, place: crate::plan::Place) -> Option<String> {
+    fn stated(&self, value: &Value, place: Place) -> Option<String> {
         let frame = &self.roll.run.frame;
         if matches!(value.ty, Type::YesNo) {
             let holds = frame.read(place).ok()?.number.is_yes();
@@ -160,12 +170,21 @@ impl Story<'_, '_> {
             });
         }
 
-        let shown = frame.show(&self.roll.plan, place).ok()?;
-        let shown = match value.ty {
+        let shown = self.shown(value, place)?;
+        let name = if value.name.is("dice") && value.is_summed {
+            "the roll".to_owned()
+        } else {
+            self.teller.name(&value.name)
+        };
+        Some(format!("{name} is {shown}"))
+    }
+
+    fn shown(&self, value: &Value, place: Place) -> Option<String> {
+        let shown = self.roll.run.frame.show(&self.roll.plan, place).ok()?;
+        Some(match value.ty {
             Type::Number => figure(shown),
             _ => spaced(shown),
-        };
-        Some(format!("{} is {shown}", self.teller.name(&value.name)))
+        })
     }
 
     /// The values worth telling, of those before the dice or of those after.
@@ -220,7 +239,7 @@ impl Story<'_, '_> {
         })
     }
 
-    /// The shifts and adjustments that applied to a value: `+2 for Help`.
+    /// The shifts and adjustments that applied to a value: `a bonus of 2 for Help`.
     fn changes(&self, id: ValueId) -> String {
         let mut changes = Vec::new();
         for step in &self.roll.plan.steps {
@@ -234,12 +253,17 @@ impl Story<'_, '_> {
                     continue;
                 };
                 let cause = modifier.label.as_ref().or(modifier.origin.layer.as_ref());
-                let sign = if amount > Number::ZERO { "+" } else { "" };
+                let size = figure(amount).replace('−', "");
+                let change = if amount > Number::ZERO {
+                    "bonus"
+                } else {
+                    "penalty"
+                };
                 changes.push(match (&modifier.kind, cause) {
                     (ModifierKind::Adjust, Some(cause)) => {
-                        format!("{sign}{} for {}", figure(amount), spaced(cause))
+                        format!("a {change} of {size} for {}", spaced(cause))
                     }
-                    (ModifierKind::Adjust, None) => format!("{sign}{}", figure(amount)),
+                    (ModifierKind::Adjust, None) => format!("a {change} of {size}"),
                     (_, Some(cause)) => spaced(cause),
                     (_, None) => "a change".to_owned(),
                 });
@@ -274,7 +298,7 @@ impl Story<'_, '_> {
         sentences
     }
 
-    /// What it says of all rolls.
+    /// What it says of all rolls, which is told before the dice of this one.
     fn claims(&self) -> Vec<String> {
         let teller = &self.teller;
         let is_open = self.roll.run.tracer.dice.is_empty()

@@ -9,7 +9,7 @@ use crate::render::book::phrase::{joined, spaced, strong};
 use crate::syntax::tree::{Expression, Form, Input};
 
 impl Teller<'_, '_> {
-    /// `Wounds: 0–3, normally 0.`
+    /// `Wounds: 0–3 (usually 0).`
     pub(super) fn input(&self, input: &Input) -> String {
         let mut text = strong(&input.name);
         if let Some(label) = &input.label {
@@ -17,10 +17,13 @@ impl Teller<'_, '_> {
         }
 
         let takes = self.value(&input.name).map_or("a value".to_owned(), takes);
-        text += &format!(": {takes}");
-        if let Some(default) = &input.default {
-            text += &format!(", normally {}", self.default(default));
-        }
+        text += &match &input.default {
+            None => format!(": {takes}"),
+            Some(default) if matches!(default.form, Form::Trait { .. }) => {
+                format!(": {} ({takes})", self.default(default))
+            }
+            Some(default) => format!(": {takes} (usually {})", self.default(default)),
+        };
         text + "."
     }
 

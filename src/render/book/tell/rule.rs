@@ -7,12 +7,12 @@ use super::input::is_plain_switch;
 use crate::base::name::{Key, Name};
 use crate::base::number::Number;
 use crate::base::source::Span;
-use crate::compile::{Body, Id, Line};
+use crate::compile::{Body, Id, Line, Rows};
 use crate::plan::{self, Action, Plan};
 use crate::render::book::part::Step;
 use crate::render::book::phrase::{sentence, strong};
-use crate::syntax::names_in;
-use crate::syntax::tree::{Expression, Kind, Removal};
+use crate::syntax::tree::{Expression, Form, Kind, Removal};
+use crate::syntax::{Keyword, names_in};
 
 /// When each value is defined and each other line is played.
 #[derive(Default)]
@@ -107,6 +107,11 @@ impl<'a> Walk<'_, '_, 'a> {
         line.layer.owner == self.id && line.layer.talent.is_none()
     }
 
+    fn has_modifiers(&self) -> bool {
+        let mut clauses = self.teller.merged.clauses.iter();
+        clauses.any(|clause| clause.target().is_some())
+    }
+
     /// What it takes out of the rules that it uses. Rows and outcomes are told with their tables.
     fn removals(&self) -> Vec<Step> {
         let catalog = &self.teller.compiler.catalog;
@@ -118,8 +123,7 @@ impl<'a> Walk<'_, '_, 'a> {
             .filter(|change| change.speciality.is_none());
         lines.extend(changes.flat_map(|change| change.line.inner()));
         for (change, left_out) in &catalog.every_skill {
-            if declaration.keyword == crate::syntax::Keyword::Skill && !left_out.contains(&self.id)
-            {
+            if declaration.keyword == Keyword::Skill && !left_out.contains(&self.id) {
                 lines.extend(change.inner());
             }
         }
@@ -228,6 +232,12 @@ impl<'a> Walk<'_, '_, 'a> {
                         (time, self.choose(&entry.name, by, rows, version.line))
                     }
                     _ if !is_own => continue,
+                    // The table's heading says what to roll, unless something changes the total.
+                    Body::Dice(dice)
+                        if matches!(dice.form, Form::Dice { .. }) && !self.has_modifiers() =>
+                    {
+                        continue;
+                    }
                     Body::Dice(dice) => {
                         let text = format!("{}: {}.", strong(&entry.name), teller.action(dice));
                         (self.order.of_value("total"), Step::saying(text))
@@ -247,23 +257,11 @@ impl<'a> Walk<'_, '_, 'a> {
         timed
     }
 
-    fn choose(
-        &self,
-        name: &Name,
-        by: &Expression,
-        rows: &crate::compile::Rows<'a>,
-        line: Line<'a>,
-    ) -> Step {
+    fn choose(&self, name: &Name, by: &Expression, rows: &Rows<'a>, line: Line<'a>) -> Step {
         let mut step = self.teller.choose(name, by, rows);
         if let (Some(table), Some(_)) = (&mut step.table, table_dice(line)) {
             step.text.clear();
-            if self
-                .teller
-                .merged
-                .clauses
-                .iter()
-                .any(|clause| clause.target().is_some())
-            {
+            if self.has_modifiers() {
                 table.columns[0] = "Total".to_owned();
             }
         }

@@ -116,7 +116,9 @@ impl Reader<'_, '_> {
                 }
                 (_, Some(key)) if self.is_input(plan, key) => {
                     gives_input = true;
-                    if let Some(told) = self.told(story.words, key, filled) {
+                    if let Some(told) = self.told(story.words, key, filled)
+                        && !self.is_already_shifted_to(&told, plan, person)
+                    {
                         person.tell(told, plan, self.scene);
                     }
                 }
@@ -124,6 +126,29 @@ impl Reader<'_, '_> {
             }
         }
         gives_input
+    }
+
+    /// Whether the situation so far leads to the very step that is said. To give that as an input
+    /// would shift it a second time.
+    fn is_already_shifted_to(&self, told: &Told, plan: &Plan, person: &Person) -> bool {
+        let Some(value) = plan.find(told.key.as_str()).map(|id| plan.value(id)) else {
+            return false;
+        };
+        if value.role.is_input() || value.base == value.place {
+            return false;
+        }
+
+        let term = person.play(plan, self.scene).value(&value.name);
+        let Ok(worth) = self.checker.worth(&term) else {
+            return false;
+        };
+        match &told.argument {
+            Argument::Choice(step) => worth.name.is_some_and(|name| step.is(&name)),
+            Argument::Term(_) => {
+                let printed = self.scene.figure_at(&told.span);
+                printed.is_some_and(|id| self.scene.number(id) == worth.number)
+            }
+        }
     }
 
     /// What a hole took. A step that is printed rightly is its figure, so that a pin can follow it.

@@ -3,6 +3,7 @@
 mod rows;
 mod steps;
 
+use self::rows::Fit;
 use super::layout::{PrintedTable, Words};
 use super::reader::Reader;
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -71,8 +72,20 @@ impl<'r> Reader<'r, '_> {
         }
 
         let mut most_named = 0;
-        for rows in &chooses {
-            most_named = most_named.max(self.named_rows(table, rows));
+        let fits: Vec<Fit> = chooses
+            .iter()
+            .map(|rows| self.table_fit(table, rows))
+            .collect();
+        for (rows, &fit) in chooses.iter().zip(&fits) {
+            // Two `choose`s may have the same keys, and a table of odds may have them too.
+            let is_about_another = match fit {
+                Fit::Good | Fit::Unknown => false,
+                Fit::Poor => fits.contains(&Fit::Good),
+                Fit::PoorAmongMany => true,
+            };
+            if !is_about_another {
+                most_named = most_named.max(self.named_rows(table, rows));
+            }
         }
         if let Some(rows) = choice_of_steps
             && step_rows.len() > 1

@@ -49,7 +49,47 @@ fn ranges_agree(printed: Interval, actual: Interval) -> bool {
         && actual.high.zip(printed.high).is_none_or(|(a, b)| a == b)
 }
 
+/// How well a table's numbers suit the rows of a `choose` that it names.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    /// Too few of its rows can be compared.
+    Unknown,
+    Good,
+    Poor,
+    /// It has so many numbers to a row that it must be a table of something else.
+    PoorAmongMany,
+}
+
 impl Reader<'_, '_> {
+    pub(super) fn table_fit(&self, table: &PrintedTable, rows: &[&KeyedRow]) -> Fit {
+        const MANY_NUMBERS: usize = 4;
+
+        let (mut compared, mut agreeing, mut fewest_numbers) = (0, 0, usize::MAX);
+        for cells in &table.rows {
+            let is_named = |row: &&&KeyedRow| cells.iter().any(|cell| self.names_row(cell, row));
+            let value = rows
+                .iter()
+                .find(is_named)
+                .and_then(|row| row.row.value.as_ref());
+            let mut numbers = cells.iter().filter_map(|cell| lone_number(cell));
+            if let Some(actual) = value.and_then(|value| value.as_number()) {
+                compared += 1;
+                fewest_numbers = fewest_numbers.min(numbers.clone().count());
+                agreeing += usize::from(numbers.any(|printed| printed.number == Some(actual)));
+            }
+        }
+
+        if compared < 2 {
+            Fit::Unknown
+        } else if agreeing * 2 > compared {
+            Fit::Good
+        } else if fewest_numbers >= MANY_NUMBERS {
+            Fit::PoorAmongMany
+        } else {
+            Fit::Poor
+        }
+    }
+
     /// Checks the rows that can be told by their key or label, and counts them.
     pub(super) fn named_rows(&mut self, table: &PrintedTable, rows: &[&KeyedRow]) -> usize {
         // Numbers that only follow names may be what each name brings, and not how it is rolled.
