@@ -143,10 +143,10 @@ impl Table {
             let cells = self.rows.iter().map(|row| &row.cells[at]);
             cells.map(|cell| cell.len()).max().unwrap_or(0) + 2
         };
-        // Where the columns do not all fit, each is narrowed alike.
+        // Where the columns do not all fit, each is narrowed alike. Padding takes a quarter.
         let wanted: usize = used.iter().map(|&at| longest(at)).sum();
         let widths: Vec<usize> = (used.iter())
-            .map(|&at| (longest(at) * width / wanted).max(1))
+            .map(|&at| (longest(at) * width * 3 / 4 / wanted).max(1))
             .collect();
 
         let height = |row: &MarkedRow| {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::part::{Chapter, ChapterKind, Entry, MarkedRow, Part, Step, Table};
+use super::part::{Chapter, ChapterKind, Entry, MarkedRow, Part, Table};
 use super::phrase::{joined, readable, spaced};
 use super::press::Press;
 use crate::base::name::Key;
@@ -136,8 +136,13 @@ fn tables_of(entry: &Entry) -> Option<Entry> {
     let mut tables = Vec::new();
     for part in &entry.parts {
         if let Part::Procedure(steps) | Part::Additions(steps) = part {
-            let looked_up = steps.iter().filter_map(|step: &Step| step.table.clone());
-            tables.extend(looked_up.map(Part::Table));
+            for mut table in steps.iter().filter_map(|step| step.table.clone()) {
+                // The notes, whose column has no heading, take more room than all the rest.
+                if table.columns.pop_if(|heading| heading.is_empty()).is_some() {
+                    table.rows.iter_mut().for_each(|row| _ = row.cells.pop());
+                }
+                tables.push(Part::Table(table));
+            }
         }
     }
     block(&entry.title, tables)

@@ -22,6 +22,9 @@ function numberPages(view) {
   forPrint?.setAttribute("media", "all");
   book.documentElement.classList.add("measured");
 
+  squeezeWideTables(book);
+  fitReferenceOnOnePage(book);
+
   const { left, width } = book.body.getBoundingClientRect();
   const pages = links.map((link) => {
     const target = book.getElementById(link.getAttribute("href")?.slice(1) ?? "");
@@ -36,4 +39,26 @@ function numberPages(view) {
   links.forEach((link, at) => {
     link.setAttribute("data-page", pages[at] ?? "");
   });
+}
+
+/** @param {Document} book */
+function squeezeWideTables(book) {
+  const isWide = (/** @type {Element} */ table) =>
+    (table.getClientRects()[0]?.width ?? 0) > (table.parentElement?.clientWidth ?? 0) + 1;
+  for (const table of [...book.querySelectorAll(".scroll > table")].filter(isWide)) {
+    table.classList.add("squeezed");
+  }
+}
+
+/**
+ * It was filled by an estimate, and this device's fonts may be wider.
+ * @param {Document} book
+ */
+function fitReferenceOnOnePage(book) {
+  const columns = /** @type {HTMLElement | null} */ (book.querySelector(".reference .columns"));
+  for (const size of ["7.6pt", "7pt", "6.5pt", "6pt"]) {
+    if (columns && columns.getClientRects().length > 1) {
+      columns.style.setProperty("--fitted", size);
+    }
+  }
 }

@@ -107,6 +107,21 @@ impl<'a> Walk<'_, '_, 'a> {
         line.layer.owner == self.id && line.layer.talent.is_none()
     }
 
+    /// When the loop starts that follows a place in the written order, or else the first loop.
+    fn start_of_loop(&self, written_at: usize) -> usize {
+        let repeats = || {
+            self.teller
+                .merged
+                .repeats
+                .iter()
+                .filter(|repeat| !repeat.is_replaced)
+        };
+        let repeat = repeats()
+            .find(|repeat| repeat.order > written_at)
+            .or(repeats().next());
+        repeat.map_or(0, |repeat| self.order.of_line(repeat.line))
+    }
+
     fn has_modifiers(&self) -> bool {
         let mut clauses = self.teller.merged.clauses.iter();
         clauses.any(|clause| clause.target().is_some())
@@ -242,6 +257,7 @@ impl<'a> Walk<'_, '_, 'a> {
                         let text = format!("{}: {}.", strong(&entry.name), teller.action(dice));
                         (self.order.of_value("total"), Step::saying(text))
                     }
+                    Body::Track(_) => (self.start_of_loop(entry.order), teller.line(version.line)),
                     Body::Retry(_) => (self.order.of_line(version.line), teller.line(version.line)),
                     _ => (
                         self.order.of_value(entry.name.key.as_str()),
