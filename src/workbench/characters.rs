@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::chart::{Chart, Series, Tick};
-use super::form::as_input;
+use super::form::stand_ins;
 use super::odds::{chances, method};
 use super::question::{Posed, Question};
 use super::{Workbench, readable};
 use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiler, Space};
-use crate::plan::{Role, Value, Whose};
 use crate::query::chances::Chances;
 use crate::query::roll::Shown;
 
@@ -41,7 +40,7 @@ impl Workbench {
         // A number set by hand would hide each character's own.
         question.inputs.retain(|name, _| {
             let input = plan.find(Key::new(name).as_str());
-            input.is_some_and(|id| !is_from_my_sheet(&anyone, plan.value(id)))
+            input.is_some_and(|id| !anyone.is_from_my_sheet(plan.value(id)))
         });
 
         let mut ticks = Vec::new();
@@ -56,7 +55,7 @@ impl Workbench {
             let posed = Posed::new(&compiler, &question, None)?;
             match chances(&posed, &posed.fixed_axes(), &method(false)) {
                 Ok(table) => {
-                    notes.extend(stand_ins(&posed).map(|note| format!("{name}: {note}")));
+                    notes.extend(stand_ins(&posed));
                     let reason = table.rows[0].reason.iter();
                     notes.extend(reason.map(|reason| format!("{name} is refused: {reason}")));
                     ticks.push(Tick::new(&Shown::of_name(name)));
@@ -80,24 +79,6 @@ impl Workbench {
         }
         Ok(CharacterOdds { chart, notes })
     }
-}
-
-fn is_from_my_sheet(posed: &Posed, input: &Value) -> bool {
-    let is_bare_score = input.default.is_none() && input.role == Role::Trait;
-    is_bare_score || posed.is_filled_from(Whose::Me, input)
-}
-
-/// Says which typical values stand in for scores that a sheet lacks.
-fn stand_ins(posed: &Posed) -> impl Iterator<Item = String> {
-    posed.given.iter().filter_map(|&(id, reading)| {
-        let input = posed.plan().value(id);
-        let value = as_input(input, reading);
-        let note = format!(
-            "the sheet does not give {}, so it is taken as {value}.",
-            input.name
-        );
-        is_from_my_sheet(posed, input).then_some(note)
-    })
 }
 
 fn outcome_series(tables: &[Chances]) -> Vec<Series> {

@@ -35,6 +35,8 @@ pub struct Form {
     pub controls: Vec<Control>,
     /// Empty if the rule reads no character.
     pub characters: Vec<Choice>,
+    /// The scores that the character lacks, and what is used for each.
+    pub stand_ins: Vec<String>,
     pub reads_rival: bool,
     pub rolls_dice: bool,
 }
@@ -50,6 +52,8 @@ pub struct Control {
     /// What the input comes to, whether it was set, filled in or left to its default.
     pub value: String,
     pub is_chosen: bool,
+    /// Whether it has no default, so that its value is only a typical one until it is set.
+    pub is_required: bool,
     /// Whether the rule does without it, so that it can be tucked away.
     pub is_optional: bool,
     /// Whether a character in the question supplies it.
@@ -123,6 +127,7 @@ impl Workbench {
                 .unwrap_or_default(),
             controls,
             characters,
+            stand_ins: stand_ins(&posed),
             reads_rival: plan.reads(Whose::Rival),
             rolls_dice: plan.rolls_dice(),
         })
@@ -152,11 +157,32 @@ fn control(posed: &Posed, id: ValueId, frame: &Frame) -> Control {
             .map(|reading| as_input(input, reading))
             .unwrap_or_default(),
         is_chosen: posed.chosen.contains(&id),
+        is_required,
         is_optional: !is_required && input.role == Role::Trait,
         is_on_sheet: !slots.is_empty()
             && slots.iter().all(|slot| frame.cells[slot.index()].is_ok()),
         reads_rival: posed.is_filled_from(Whose::Rival, input),
     }
+}
+
+/// Says which typical values stand in for scores that the character's sheet lacks.
+pub fn stand_ins(posed: &Posed) -> Vec<String> {
+    let Some(me) = posed.players().me else {
+        return Vec::new();
+    };
+    let mut notes = Vec::new();
+    for &(id, reading) in &posed.given {
+        let input = posed.plan().value(id);
+        if posed.is_from_my_sheet(input) && !posed.chosen.contains(&id) {
+            notes.push(format!(
+                "{}’s sheet does not give {}, so it is taken as {}.",
+                me.name,
+                readable(&input.name.text),
+                shown_input(input, reading)
+            ));
+        }
+    }
+    notes
 }
 
 /// A value as it would be given.

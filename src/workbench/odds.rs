@@ -30,6 +30,9 @@ pub struct OddsRequest {
     pub chart: Option<String>,
     pub reading: CurveReading,
     pub estimate: bool,
+    /// Whether the chances of the outcomes are enough, with no chart.
+    #[serde(default)]
+    pub is_brief: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -96,7 +99,11 @@ impl Workbench {
         let compiler = Compiler::new(&stack);
         let mut posed = Posed::new(&compiler, &request.question, None)?;
 
-        let charts = charts_of(&posed);
+        let charts = if request.is_brief && posed.plan().outcome.is_some() {
+            Vec::new()
+        } else {
+            charts_of(&posed)
+        };
         let wanted = charts
             .iter()
             .find(|chart| Some(&chart.value) == request.chart.as_ref());

@@ -9,7 +9,7 @@ use super::sheet::HeldSheet;
 use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiled, Compiler, Space};
-use crate::plan::{Plan, Sheet, Value, ValueId, Whose};
+use crate::plan::{Plan, Role, Sheet, Value, ValueId, Whose};
 use crate::play::{Frame, Players, Reading, Setup};
 use crate::project::people::People;
 use crate::query::request::{Axis, Request, one_reading, typed};
@@ -150,6 +150,11 @@ impl<'p> Posed<'p> {
         input.default.as_ref().is_some_and(|default| {
             traits.any(|read| read.whose == whose && default.sheet_slots.contains(&read.slot))
         })
+    }
+
+    pub fn is_from_my_sheet(&self, input: &Value) -> bool {
+        let is_bare_score = input.default.is_none() && input.role == Role::Trait;
+        is_bare_score || self.is_filled_from(Whose::Me, input)
     }
 
     /// One input's value can bring another into need, so this goes round until none is missing.

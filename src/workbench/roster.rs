@@ -163,8 +163,9 @@ fn fields(compiler: &Compiler, scores: &[Id], asked: &Asked) -> Vec<ScoreField> 
     let mut written = BTreeMap::new();
     for (character, _) in catalog.all(Space::Character) {
         for (name, value) in written_scores(compiler, character) {
+            let skill = name.split_speciality().map(|(skill, _)| skill.key);
             written
-                .entry(&name.key)
+                .entry(skill.unwrap_or_else(|| name.key.clone()))
                 .or_insert_with(|| notation_written(compiler, value));
         }
     }

@@ -315,6 +315,29 @@ fn each_character_rolls_with_their_own_rank() {
 }
 
 #[test]
+fn an_opponent_s_score_that_is_set_by_hand_holds_for_each_character() {
+    let mut page = Page::default();
+    let game = "attributes Brawn\ncharacter Ada { Brawn: 3 }\n\
+                formula Shove { let result = my Brawn - rival's Brawn }";
+    page.write("main.rules", game);
+    let question = question(&json!("shove"), json!({ "rival_brawn": "10" }));
+    let odds = page.ask(
+        "characters",
+        json!({ "question": question, "left_out": [] }),
+    );
+    assert_near(&odds["chart"]["series"][0]["figures"][0], -7.0);
+    assert_eq!(odds["notes"], json!([]));
+}
+
+#[test]
+fn the_working_names_a_score_that_has_a_fallback() {
+    let mut question = question(&json!("climb"), json!({}));
+    question["character"] = json!("robin");
+    let rolled = template(0).ask("roll", json!({ "question": question, "seed": 0 }));
+    assert_eq!(rolled["working"][0]["text"], "Agility 1");
+}
+
+#[test]
 fn other_games_and_dice_stand_beside_a_rule() {
     let (mut page, question) = climbing();
     let mut beside = |sets: &[&str], rule: &str, inputs: &str| {
@@ -420,7 +443,7 @@ skill Sail {
   let total = nerve + rank
   adjust total by 10 "Chart" when i have Chart
 }
-character Ada { Nerve: 2, Sail: Green }
+character Ada { Nerve: 2, "Sail (Raft)": Green }
 "#;
 
 #[test]
@@ -448,6 +471,10 @@ fn a_held_sheet_is_edited_reviewed_and_rolled_for() {
     asked["sheets"] = json!([sheet]);
     let rolled = page.ask("roll", json!({ "question": asked, "seed": 0 }));
     assert_eq!(rolled["result"], "15");
+
+    asked["sheets"][0]["scores"] = json!([]);
+    let note = "Ada \"} <b>’s sheet does not give Nerve, so it is taken as 2.";
+    assert_eq!(page.ask("form", asked)["stand_ins"], json!([note]));
 
     let change = json!({ "kind": "score", "name": "Nerve", "value": "lots" });
     let edit = json!({ "sets": sets, "sheet": sheet, "change": change });
@@ -501,7 +528,7 @@ fn a_talent_and_a_character_from_forms_are_sound() {
         "key": "", "name": "Bo Tar",
         "scores": [
             { "key": "nerve", "name": "Nerve", "value": "1" },
-            { "key": "sail", "name": "Sail", "value": "\"Old Hand\"" },
+            { "key": "sail_(raft)", "name": "Sail (Raft)", "value": "\"Old Hand\"" },
         ],
         "has": [{ "key": "sea_'legs'", "name": "Sea 'Legs'" }],
     });
@@ -510,7 +537,7 @@ fn a_talent_and_a_character_from_forms_are_sound() {
     page.apply(&edit);
     page.assert_sound();
 
-    let mut asked = question(&json!("sail"), json!({}));
+    let mut asked = question(&json!("sail_(raft)"), json!({}));
     asked["character"] = json!("bo_tar");
     let rolled = page.ask("roll", json!({ "question": asked, "seed": 0 }));
     assert_eq!(rolled["result"], "6");

@@ -94,7 +94,7 @@ test("a player on a phone rolls offline, with the working and the odds", async (
 
   await click(page, "All rolls");
   await tap(page, "Wrestle");
-  await page.getByLabel("Against").selectOption("bo");
+  await page.getByLabel("Opponent").selectOption("bo");
   await seesChance(page, "Win", "16.67%");
   await click(page, "Roll");
   await page.locator(".face").waitFor();

@@ -228,7 +228,11 @@ fn explain_default(
         _ => default,
     };
     let mut scores = explainer.plan.traits.iter();
-    let score = scores.find(|score| matches!(unchecked, Expr::Slot(slot) if *slot == score.slot));
+    let score = scores.find(|score| match unchecked {
+        Expr::Slot(slot) => *slot == score.slot,
+        Expr::Otherwise(slot, _) => *slot == score.slot && cells[slot.index()].is_ok(),
+        _ => false,
+    });
     if input.role == Role::Trait {
         Some(shown.into())
     } else if let Some(score) = score.filter(|_| !matches!(input.ty, Type::YesNo)) {

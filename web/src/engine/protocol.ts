@@ -104,6 +104,10 @@ export type Control = { name: string, label: string, note: string | null, takes:
  */
 value: string, is_chosen: boolean, 
 /**
+ * Whether it has no default, so that its value is only a typical one until it is set.
+ */
+is_required: boolean, 
+/**
  * Whether the rule does without it, so that it can be tucked away.
  */
 is_optional: boolean, 
@@ -164,7 +168,11 @@ export type Form = { title: string, summary: string, controls: Array<Control>,
 /**
  * Empty if the rule reads no character.
  */
-characters: Array<Choice>, reads_rival: boolean, rolls_dice: boolean, };
+characters: Array<Choice>, 
+/**
+ * The scores that the character lacks, and what is used for each.
+ */
+stand_ins: Array<string>, reads_rival: boolean, rolls_dice: boolean, };
 
 export type GameCard = { name: string, title: string, summary: string, };
 
@@ -250,7 +258,11 @@ export type OddsRequest = { question: Question,
 /**
  * One of `Odds::charts`. If the rule has no such chart, it gets its first.
  */
-chart: string | null, reading: CurveReading, estimate: boolean, };
+chart: string | null, reading: CurveReading, estimate: boolean, 
+/**
+ * Whether the chances of the outcomes are enough, with no chart.
+ */
+is_brief: boolean, };
 
 export type Offered = { name: string, title: string, 
 /**

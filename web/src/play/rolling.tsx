@@ -2,11 +2,12 @@
 
 import type { JSX } from "preact";
 import { editorEngine } from "../engine/engines";
-import type { Control, Form, Question } from "../engine/protocol";
+import type { Control, Form, Question, Roster, ScoreField } from "../engine/protocol";
 import { useAnswer } from "../engine/use-answer";
 import { trying, tryWith } from "../state/question";
 import { Select } from "../views/parts/controls";
 import { Problems } from "../views/parts/problem";
+import { hasSpecialities, isSpecialityOf } from "../views/sheet/scores";
 import { useMisfits } from "../views/sheet/use-misfits";
 import { Inputs } from "../views/try/inputs";
 import { OddsView } from "../views/try/odds";
@@ -14,7 +15,13 @@ import { RollView } from "../views/try/roll";
 import type { Party } from "./party";
 import { show } from "./screen";
 
-export function Rolling({ party, rule }: { party: Party; rule: string }): JSX.Element {
+interface RollingProps {
+  party: Party;
+  roster: Roster;
+  rule: string;
+}
+
+export function Rolling({ party, roster, rule }: RollingProps): JSX.Element {
   const { sets } = party.game;
   const me = party.chosen.value;
   const rival = party.sheet(trying.value.rival ?? "");
@@ -33,7 +40,8 @@ export function Rolling({ party, rule }: { party: Party; rule: string }): JSX.El
     return <Problems problems={problems} />;
   }
   const onSheet = form.controls.filter(({ is_on_sheet }) => is_on_sheet);
-  const asked = form.controls.filter(({ is_on_sheet }) => !is_on_sheet);
+  const asked = form.controls.filter(({ is_on_sheet }) => !is_on_sheet).sort(mostAskedFirst);
+  const divided = roster.skills.find((skill) => skill.key === rule && hasSpecialities(skill));
   const changed = onSheet.filter(({ is_chosen }) => is_chosen).length;
 
   return (
@@ -53,12 +61,16 @@ export function Rolling({ party, rule }: { party: Party; rule: string }): JSX.El
       <Problems problems={problems} />
 
       <div class="asked">
+        {divided && <Speciality party={party} skill={divided} />}
         {form.reads_rival && <Opponent party={party} form={form} />}
         <Inputs form={withOnly(form, asked)} isFresh={isFresh} />
         {onSheet.length > 0 && (
           <details>
             <summary>From the sheet{changed > 0 && ` (${changed} changed for this roll)`}</summary>
-            <Inputs form={withOnly(form, onSheet.map(unfolded))} isFresh={isFresh} />
+            <Inputs
+              form={{ ...withOnly(form, onSheet.map(unfolded)), stand_ins: [] }}
+              isFresh={isFresh}
+            />
           </details>
         )}
       </div>
@@ -68,11 +80,35 @@ export function Rolling({ party, rule }: { party: Party; rule: string }): JSX.El
       {form.rolls_dice && (
         <>
           <h3 class="small-title">The odds</h3>
-          <OddsView question={question} isBroken={problems.length > 0}>
-            {null}
-          </OddsView>
+          <OddsView question={question} isBroken={problems.length > 0} isBrief />
         </>
       )}
+    </>
+  );
+}
+
+/** The sheet has no rank in the bare skill. */
+function Speciality({ party, skill }: { party: Party; skill: ScoreField }): JSX.Element {
+  const held = (party.chosen.value?.scores ?? []).filter(({ key }) => isSpecialityOf(skill, key));
+  const options = [
+    ...held.map(({ key, name }) => ({ value: key, label: name })),
+    ...skill.specialities.filter(({ value }) => held.every(({ key }) => key !== value)),
+  ];
+  return (
+    <>
+      {options.length > 0 && (
+        <div class="input">
+          <label for="speciality">Speciality</label>
+          <Select
+            id="speciality"
+            options={options}
+            none="None"
+            value={undefined}
+            onChange={(rule) => rule && show({ kind: "rule", rule })}
+          />
+        </div>
+      )}
+      <p class="caution">Without a speciality, no rank is taken from the sheet.</p>
     </>
   );
 }
@@ -88,7 +124,7 @@ function Opponent({ party, form }: { party: Party; form: Form }): JSX.Element {
   };
   return (
     <div class="input">
-      <label for="rival">Against</label>
+      <label for="rival">Opponent</label>
       <Select
         id="rival"
         options={party.sheets.value.map(({ key, name }) => ({ value: key, label: name }))}
@@ -98,6 +134,13 @@ function Opponent({ party, form }: { party: Party; form: Form }): JSX.Element {
       />
     </div>
   );
+}
+
+/** What the rule cannot do without, such as the difficulty, and last the switches. */
+function mostAskedFirst(one: Control, other: Control): number {
+  const place = ({ is_required, widget }: Control): number =>
+    is_required ? 0 : widget.kind === "switch" ? 2 : 1;
+  return place(one) - place(other);
 }
 
 /** The panel has its own lists of characters, which hold the player's too. */

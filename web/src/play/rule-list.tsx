@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { HeldSheet, Roster, RuleItem } from "../engine/protocol";
 import { Empty } from "../views/parts/controls";
-import { isSpecialityOf, shownScore } from "../views/sheet/scores";
+import { hasSpecialities, isSpecialityOf, shownScore } from "../views/sheet/scores";
 import { show } from "./screen";
 
 /** A longer list gets a search box. */
@@ -102,8 +102,8 @@ function groupsOf(
   const known: Item[] = [];
   const others: Item[] = [];
   for (const skill of roster.skills) {
-    const scores = (sheet?.scores ?? []).filter(
-      ({ key }) => key === skill.key || isSpecialityOf(skill, key),
+    const scores = (sheet?.scores ?? []).filter(({ key }) =>
+      hasSpecialities(skill) ? isSpecialityOf(skill, key) : key === skill.key,
     );
     for (const { key, name, value } of scores) {
       known.push({ rule: key, title: name, rank: shownScore(value) });

@@ -48,7 +48,12 @@ export function Table({ game, rules, roster }: TableProps): JSX.Element {
       <div class="stack body" ref={body} tabindex={-1}>
         <StorageTrouble party={party} />
         {shown.kind === "rule" && (
-          <Rolling key={`${shown.rule} ${sheet?.key}`} party={party} rule={shown.rule} />
+          <Rolling
+            key={`${shown.rule} ${sheet?.key}`}
+            party={party}
+            roster={roster}
+            rule={shown.rule}
+          />
         )}
         {isEditing && <Editing key={sheet.key} party={party} roster={roster} sheet={sheet} />}
         {isList && <RuleList rules={rules} roster={roster} sheet={sheet} />}

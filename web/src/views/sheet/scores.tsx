@@ -12,6 +12,11 @@ export function isSpecialityOf(skill: ScoreField, key: string): boolean {
   return key.startsWith(`${skill.key}_(`);
 }
 
+/** Such a skill has a rank in each speciality, and none of its own. */
+export function hasSpecialities(skill: ScoreField): boolean {
+  return skill.specialities.length > 0 || skill.takes_any_speciality;
+}
+
 /** Without the quotes that a rule file puts around several words. */
 export function shownScore(value: string): string {
   return value.replaceAll('"', "");
@@ -25,12 +30,13 @@ interface ScoresProps {
 
 export function Scores({ fields, sheet, onEdit }: ScoresProps): JSX.Element {
   const rows = fields.flatMap((field) => {
-    const specialities = sheet.scores.filter(({ key }) => isSpecialityOf(field, key));
-    return [field, ...specialities.map(({ key, name }) => ({ ...field, key, name }))];
+    if (!hasSpecialities(field)) {
+      return [field];
+    }
+    const held = sheet.scores.filter(({ key }) => key === field.key || isSpecialityOf(field, key));
+    return held.map(({ key, name }) => ({ ...field, key, name }));
   });
-  const divided = fields.filter(
-    (field) => field.specialities.length > 0 || field.takes_any_speciality,
-  );
+  const divided = fields.filter(hasSpecialities);
 
   return (
     <div class="scores">
@@ -123,8 +129,12 @@ function Specialities({
     if (had) {
       return `${had.name} is already on the sheet.`;
     }
-    const steps = skills.find((skill) => startsWith(skill.name))?.steps;
-    return onEdit({ kind: "score", name, value: steps?.[0]?.value ?? "1" });
+    const skill = skills.find((skill) => startsWith(skill.name));
+    if (!skill || !name.includes("(")) {
+      return `Write the skill and then its speciality, as in ${example}.`;
+    }
+    const lowest = skill.steps[0]?.value ?? (skill.is_dice ? "d4" : "1");
+    return onEdit({ kind: "score", name, value: lowest });
   };
 
   return (

@@ -30,6 +30,11 @@ export function Inputs({ form, isFresh }: { form: Form; isFresh: boolean }): JSX
           ))}
         </details>
       )}
+      {form.stand_ins.map((note) => (
+        <p key={note} class="caution">
+          {note}
+        </p>
+      ))}
     </div>
   );
 }

@@ -21,11 +21,18 @@ interface OddsProps {
   question: Question;
   /** The rule's mistake is already on show. */
   isBroken: boolean;
+  /** A rule with outcomes then gets no chart. */
+  isBrief?: boolean;
   /** What stands between the chances and the chart. */
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
-export function OddsView({ question, isBroken, children }: OddsProps): JSX.Element {
+export function OddsView({
+  question,
+  isBroken,
+  isBrief = false,
+  children,
+}: OddsProps): JSX.Element {
   const [reading, setReading] = useState<CurveReading>("exactly");
   const [estimated, setEstimated] = useState<string>();
   const estimate = estimated === question.rule;
@@ -34,6 +41,7 @@ export function OddsView({ question, isBroken, children }: OddsProps): JSX.Eleme
     chart: trying.value.chart ?? null,
     reading,
     estimate,
+    is_brief: isBrief,
   });
   const [problem] = isBroken ? [] : odds.problems;
   const answer = problem ? undefined : odds.answer;

@@ -1,7 +1,7 @@
 // One roll with its working. It keeps its dice, so it follows the rule as that is edited.
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Engine } from "../../engine/client";
 import { editorEngine, workEngine } from "../../engine/engines";
 import type { Question, Rolled, RollRequest, WorkingLine } from "../../engine/protocol";
@@ -36,7 +36,19 @@ export function RollView({
 
   // Answers belong to one roll of one question.
   useEffect(() => setPlayed(UNPLAYED), [JSON.stringify(question)]);
+
+  // On a small screen, the result would come up out of sight.
+  const box = useRef<HTMLDivElement>(null);
+  const isJustThrown = useRef(false);
+  useEffect(() => {
+    if (isJustThrown.current && roll.status === "done") {
+      isJustThrown.current = false;
+      box.current?.scrollIntoView({ block: "nearest" });
+    }
+  });
+
   const throwDice = (): void => {
+    isJustThrown.current = true;
     setTyped("");
     setPlayed(UNPLAYED);
     setThrown({ dice: null, seed: crypto.getRandomValues(new Uint32Array(1))[0] ?? 0 });
@@ -51,7 +63,7 @@ export function RollView({
   };
 
   return (
-    <div class="stack roll">
+    <div class="stack roll" ref={box}>
       {rollsDice && (
         <div class="row unbroken">
           <button type="button" class="primary" onClick={throwDice}>
