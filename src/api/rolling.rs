@@ -194,7 +194,7 @@ impl Decision {
 
 impl Advice {
     /// The best of the [options](Decision::options).
-    pub fn best(&self) -> &str {
+    pub fn answer(&self) -> &str {
         &self.0.answer
     }
 }

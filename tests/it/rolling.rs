@@ -141,7 +141,7 @@ fn a_decision_has_its_options_the_roll_so_far_and_advice() {
     assert_eq!(to_value(offer).unwrap()["so_far"]["dice"], json!([10]));
 
     let advice = rolling.advice().unwrap();
-    assert_eq!(advice.best(), "2");
+    assert_eq!(advice.answer(), "2");
     let roll = to_value(done(rolling.decide_best().unwrap())).unwrap();
     assert_eq!(roll["decisions"], json!([advice]));
 }

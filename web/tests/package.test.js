@@ -83,7 +83,7 @@ function asCall(line, files) {
   }
 
   if (["roll", "odds"].includes(verb) && words.length === 1) {
-    return async () => (await load(sets, files))[verb](words[0], options);
+    return async () => (await load(sets, sets.length > 0 ? files : {}))[verb](words[0], options);
   }
   if (verb === "show") {
     return async () => (await load(sets, files)).show(words.join(" "));

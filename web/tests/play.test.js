@@ -202,6 +202,73 @@ test("with storage blocked it says so, plays, and saves a copy that opens elsewh
   assert.deepEqual(await elsewhere.locator(".attributes dd").allInnerTexts(), ["2", "2"]);
 });
 
+test("a name or a saved copy that is too large is refused", async (t) => {
+  const page = await play(await profile(t, browser));
+  const copyOf = (count) => {
+    const characters = Array.from({ length: count }, (_, at) => ({
+      sheet: { key: `own ${at}`, name: `Extra ${at}`, scores: [], has: [] },
+    }));
+    return fileOf("copy.json", JSON.stringify({ version: 1, characters }));
+  };
+  await pick(page, "Open a copy", fileOf("copy.json", " ".repeat(2 ** 20 + 1)));
+  await sees(page, "limit of 1 MiB");
+  await pick(page, "Open a copy", copyOf(201));
+  await sees(page, "more than 200 characters");
+  await pick(page, "Open a copy", copyOf(200));
+  await sees(page, "Opened 200 characters");
+
+  const undo = page.getByRole("button", { name: /^Undo/ });
+  for (let step = 0; step < 100; step++) {
+    await undo.dispatchEvent("click");
+  }
+  await undo.waitFor({ state: "detached" });
+  assert.equal(JSON.parse(await storedBy(page)).characters.length, 100);
+
+  await click(page, "Edit");
+  await page.getByLabel("Name").fill("n".repeat(101));
+  await page.keyboard.press("Tab");
+  await sees(page, "100 letters at most");
+});
+
+test("the book's own buttons choose a character and a roll", async (t) => {
+  const page = await open(await profile(t, browser), reef);
+  await click(page, "Play Bo");
+  await click(page, "Roll Swim");
+  await seesChance(page, "Success", "91.67%");
+});
+
+test("a score that the sheet lacks is pointed out, and a speciality has its own rank", async (t) => {
+  const rules = `${REEF.replace("skill Swim {", "skill Swim {\nspecialities Surf, Caves")}
+character Cy { "Swim (Caves)": 4 }`;
+  const page = await play(await profile(t, browser), await exported(rules));
+  await page.getByLabel("Character", { exact: true }).selectOption("cy");
+  await click(page, "Swim");
+  await sees(page, "no rank is taken from the sheet");
+  await page.getByLabel("Speciality").selectOption("Swim (Caves)");
+  await sees(page, "Cy’s sheet does not give Stat, so it is taken as 2.");
+  await page.getByLabel("Stat", { exact: true }).fill("0");
+  await seesChance(page, "Success", "97.22%");
+  assert.equal(await page.locator(".caution").count(), 0);
+});
+
+test("Roll and its result are in view, however many inputs there are", async (t) => {
+  const inputs = Array.from({ length: 20 }, (_, at) => `input extra_${at}: 0..1 = 0\n`).join("");
+  const book = await exported(REEF.replace("skill Swim {", `skill Swim {\n${inputs}`));
+  const page = await play(await profile(t, browser, { viewport: PHONE }), book);
+  const isInView = (selector) => {
+    const { top, bottom } =
+      document
+        .querySelector("rulesmith-play")
+        .shadowRoot.querySelector(selector)
+        ?.getBoundingClientRect() ?? {};
+    return top > 0 && bottom < innerHeight;
+  };
+  await tap(page, "Swim");
+  await page.waitForFunction(isInView, ".roll .primary");
+  await click(page, "Roll");
+  await page.waitForFunction(isInView, ".result");
+});
+
 test("a decision stops and asks, in a game with no characters or skills", async (t) => {
   const page = await play(await profile(t, browser), await exported(LUCK));
   await tap(page, "Check");
@@ -297,7 +364,12 @@ test("an author adds a talent and a character who has it, from forms", async () 
 
   await click(author, "Add a character");
   await author.getByLabel("Name").fill("Old Cy");
+  const wits = author.getByLabel("Wits", { exact: true });
+  await wits.fill("lots");
   await click(author, "Raise Brawn");
+  await sees(author, "Wits cannot be “lots”");
+  assert.equal(await wits.evaluate((box) => box.form.checkValidity()), false);
+  await wits.fill("2");
   await click(author, "Talents and things");
   await author.getByRole("dialog").getByRole("switch", { name: "Webbed Feet" }).check();
   await click(author, "Write it");

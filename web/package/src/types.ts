@@ -37,7 +37,7 @@ export interface Rules {
   odds(rule: string, options?: OddsOptions): Promise<Odds>;
 }
 
-export interface Cast {
+interface Cast {
   /** The character who acts. */
   character?: string | undefined;
   /** The character who opposes. */

@@ -65,8 +65,10 @@ function save({ game, kept }: Party): void {
 
 /** It never replaces a character that the player has changed. Gives what to tell them. */
 async function open(party: Party, file: File): Promise<string> {
-  const text = file.size > LARGEST_FILE ? "" : await file.text().catch(() => "");
-  const stored = fromText(text);
+  if (file.size > LARGEST_FILE) {
+    return `That file is larger than the limit of ${LARGEST_FILE >> 20} MiB for a copy.`;
+  }
+  const stored = fromText(await file.text().catch(() => ""));
   if (stored === "newer") {
     return "That copy was saved by a newer book. Open it in that one.";
   }
