@@ -137,7 +137,7 @@ test("a newer book keeps what the player changed, and brings the rest", async (t
     .replace("skill Wrestle", "skill Grapple")
     .replace("Brawn: 1, Wits: 2", "Brawn: 0, Wits: 4");
   const page = await play(context, await exported(newer));
-  assert.deepEqual(await page.locator(".attributes dd").allInnerTexts(), ["2", "4"]);
+  assert.deepEqual(await page.locator(".panel .attributes dd").allInnerTexts(), ["2", "4"]);
   await click(page, "Edit");
   await sees(page, "This book has no Wrestle");
 });
@@ -199,7 +199,7 @@ test("with storage blocked it says so, plays, and saves a copy that opens elsewh
   await sees(elsewhere, "That file holds no characters");
   await pick(elsewhere, "Open a copy", copy);
   await sees(elsewhere, "Opened 1 character");
-  assert.deepEqual(await elsewhere.locator(".attributes dd").allInnerTexts(), ["2", "2"]);
+  assert.deepEqual(await elsewhere.locator(".panel .attributes dd").allInnerTexts(), ["2", "2"]);
 });
 
 test("a name or a saved copy that is too large is refused", async (t) => {
@@ -357,13 +357,13 @@ test("an author adds a talent and a character who has it, from forms", async () 
   await goTo(author, "Write");
   await replaceText(author, REEF);
   await click(author, "Add a talent");
-  await author.getByLabel("Name").fill("Webbed Feet");
+  await author.getByLabel("Name", { exact: true }).fill("Webbed Feet");
   await author.locator("#talent-value option").first().waitFor({ state: "attached" });
   await click(author, "Write it");
   await seesAtEnd(author, 'adjust total by 1 "Webbed Feet"');
 
   await click(author, "Add a character");
-  await author.getByLabel("Name").fill("Old Cy");
+  await author.getByLabel("Name", { exact: true }).fill("Old Cy");
   const wits = author.getByLabel("Wits", { exact: true });
   await wits.fill("lots");
   await click(author, "Raise Brawn");

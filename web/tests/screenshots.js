@@ -9,6 +9,7 @@ for (const colorScheme of ["light", "dark"]) {
   for (const [size, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
     if (wanted.every((word) => word === colorScheme || word === size)) {
       const page = await open(await browser.newContext({ colorScheme, viewport }));
+      page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30) * 1000);
       await tour(page, (place) =>
         page.screenshot({
           path: `dist/screenshots/${size}-${colorScheme}-${place}.png`,

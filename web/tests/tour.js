@@ -53,6 +53,14 @@ export async function tour(page, look) {
   await sees(page, "How hard is it?");
   await look("add-a-skill");
   await click(page, "Cancel");
+  await click(page, "Add a talent");
+  await page.locator("#talent-value option").first().waitFor({ state: "attached" });
+  await look("add-a-talent");
+  await click(page, "Cancel");
+  await click(page, "Add a character");
+  await sees(page, "Talents and things");
+  await look("add-a-character");
+  await click(page, "Cancel");
   await typeAtEnd(page, "\nchange Climb { shift dificulty by 1 }\n");
   await sees(page, "Write difficulty");
   await look("mistake");

@@ -157,14 +157,15 @@ function Result({ rolled, request, onPlay }: ResultProps): JSX.Element {
 }
 
 function Line({ line, isRepeat }: { line: WorkingLine; isRepeat: boolean }): JSX.Element {
+  // In a book the layer's name is no link, so it is not worth saying twice.
+  const layer = handout.value && line.text.includes(line.layer ?? "") ? null : line.layer;
   return (
     <tr>
       <th scope="row" style={{ paddingLeft: `${Math.min(line.depth, 4) * 10}px` }}>
         <span class={isRepeat ? "unseen" : ""}>{line.name}</span>
       </th>
       <td>
-        {line.text}{" "}
-        {line.layer && line.place && <PlaceLink place={line.place}>{line.layer}</PlaceLink>}
+        {line.text} {layer && line.place && <PlaceLink place={line.place}>{layer}</PlaceLink>}
       </td>
     </tr>
   );

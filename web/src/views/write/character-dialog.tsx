@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { editorEngine } from "../../engine/engines";
 import type { HeldSheet } from "../../engine/protocol";
 import { useAnswer } from "../../engine/use-answer";
@@ -15,6 +16,10 @@ export function CharacterDialog({ path, onClose }: { path: string; onClose(): vo
   const sets = [path];
   const roster = useAnswer(editorEngine, "roster", sets);
   const sheet = useSignal<HeldSheet>({ key: "", name: "", scores: [], has: [] });
+
+  // The sheet comes after the dialog has opened and looked for a box to focus.
+  const holder = useRef<HTMLDivElement>(null);
+  useEffect(() => holder.current?.querySelector("input")?.focus(), [roster.answer !== undefined]);
 
   const edit: OnEdit = (change) =>
     editSheet(sets, change, {
@@ -32,9 +37,11 @@ export function CharacterDialog({ path, onClose }: { path: string; onClose(): vo
   return (
     <FormDialog title="Add a character" action="Write it" onClose={onClose} onSubmit={write}>
       <Problems problems={roster.problems} />
-      {roster.answer && (
-        <SheetForm sets={sets} roster={roster.answer} sheet={sheet.value} onEdit={edit} />
-      )}
+      <div ref={holder}>
+        {roster.answer && (
+          <SheetForm sets={sets} roster={roster.answer} sheet={sheet.value} onEdit={edit} />
+        )}
+      </div>
     </FormDialog>
   );
 }
