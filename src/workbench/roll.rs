@@ -170,8 +170,7 @@ fn rolled(posed: &Posed, request: &RollRequest) -> Result<(Roll, Option<Decided>
 
     let waiting = run.waiting.take();
     let seed = request.dice.is_none().then_some(request.seed.into());
-    let mut roll = run.report(posed.plan(), seed);
-    roll.character = posed.players().me.map(|sheet| sheet.name.clone());
+    let mut roll = run.report_for(posed.plan(), &posed.setup(), seed);
     if waiting.is_some() {
         (roll.outcome, roll.result) = (None, None);
     }

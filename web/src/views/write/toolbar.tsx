@@ -63,24 +63,18 @@ export function Toolbar({ file }: { file: FileText }): JSX.Element {
         <Icon name="plus" />
         Add a skill
       </button>
-      <button
-        type="button"
-        class="bare"
-        aria-label="Add a talent"
-        onClick={() => setAdding("talent")}
-      >
-        <Icon name="plus" />
-        Talent
-      </button>
-      <button
-        type="button"
-        class="bare"
-        aria-label="Add a character"
-        onClick={() => setAdding("character")}
-      >
-        <Icon name="plus" />
-        Character
-      </button>
+      {(["talent", "character"] as const).map((kind) => (
+        <button
+          key={kind}
+          type="button"
+          class="bare"
+          aria-label={`Add a ${kind}`}
+          onClick={() => setAdding(kind)}
+        >
+          <Icon name="plus" />
+          {kind === "talent" ? "Talent" : "Character"}
+        </button>
+      ))}
       {tutorialStep.value !== undefined && (
         <Select
           label="File"
