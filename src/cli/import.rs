@@ -1,6 +1,6 @@
 //! `rulesmith import`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -8,14 +8,20 @@ use serde_json::json;
 use super::document::read_document;
 use super::save::{check_free, is_same_file, save};
 use super::{Done, Output};
+use crate::api::rules::Rules;
 use crate::base::diagnostic::{Code, Diagnostic, counted};
-use crate::rulebook::proof::import;
+use crate::compile::Compiler;
+use crate::project::files::{Disk, rule_files};
+use crate::rulebook::proof::{import, import_into};
 
 #[derive(Args)]
 pub struct Import {
     /// The rulebook, as plain text, Markdown, HTML, DOCX or PDF, and any sheets, as CSV or XLSX
     #[arg(required = true, value_name = "TEXT")]
     texts: Vec<PathBuf>,
+    /// Draft only the skills and characters that the tables add to this game
+    #[arg(short = 'r', long = "rules", value_name = "SET")]
+    sets: Vec<PathBuf>,
     /// Save the draft in this file instead of printing it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -36,7 +42,11 @@ impl Import {
             .iter()
             .flat_map(|document| document.warnings.clone())
             .collect();
-        let draft = import(&documents)?;
+        let draft = if self.sets.is_empty() {
+            import(&documents)?
+        } else {
+            import_into(&documents, &Compiler::new(&Rules::load(&self.sets)?.stack))?
+        };
         if let Some(path) = &self.output {
             save(path, &draft.text)?;
         }
@@ -62,8 +72,22 @@ impl Import {
                 );
             }
             let todos = counted(draft.todos, "TODO", "TODOs");
-            format!("Drafted {skills} in {file}, with {todos} to work through.\n")
+            let drafted = format!("Drafted {skills} in {file}, with {todos} to work through.\n");
+            if self.sets.is_empty()
+                && self.is_beside_other_rules()
+                && documents.iter().all(|it| it.is_all_tables())
+            {
+                return drafted
+                    + "It is a game of its own. To add the sheets to yours, name that with `-r`.\n";
+            }
+            drafted
         })
+    }
+
+    fn is_beside_other_rules(&self) -> bool {
+        let folder = self.output.as_ref().and_then(|path| path.parent());
+        let files = folder.and_then(|folder| rule_files(&Disk, &Path::new(".").join(folder)).ok());
+        files.is_some_and(|files| files.len() > 1)
     }
 
     fn check_destination(&self) -> Result<(), Diagnostic> {

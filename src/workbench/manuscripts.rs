@@ -11,7 +11,7 @@ use crate::base::diagnostic::Error;
 use crate::base::source::Source;
 use crate::compile::Compiler;
 use crate::render;
-use crate::rulebook::proof::import;
+use crate::rulebook::proof::{import, import_into};
 
 /// One of the files that make up the attachment, end to end.
 #[derive(Deserialize)]
@@ -19,6 +19,14 @@ use crate::rulebook::proof::import;
 pub struct Attached {
     pub name: String,
     pub length: usize,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ImportRequest {
+    pub files: Vec<Attached>,
+    /// A file of the game that the draft is to add to, if it is not to be a game of its own.
+    pub game: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -40,10 +48,10 @@ pub struct WeaveRequest {
 }
 
 impl Workbench {
-    pub(super) fn import(&self, files: Vec<Attached>) -> Result<Drafted, Error> {
+    pub(super) fn import(&self, request: ImportRequest) -> Result<Drafted, Error> {
         let mut documents = Vec::new();
         let mut rest = self.attachment.as_slice();
-        for file in files {
+        for file in request.files {
             let (bytes, after) = rest
                 .split_at_checked(file.length)
                 .ok_or_else(|| refusal(format!("`{}` did not arrive whole.", file.name)))?;
@@ -51,7 +59,13 @@ impl Workbench {
             rest = after;
         }
 
-        let draft = import(&documents)?;
+        let draft = match request.game {
+            Some(game) => import_into(
+                &documents,
+                &Compiler::new(&self.sound_rules(&[game])?.stack),
+            )?,
+            None => import(&documents)?,
+        };
         let warnings: Vec<_> = documents
             .into_iter()
             .flat_map(|document| document.warnings)

@@ -166,7 +166,7 @@ calls! {
     proofread(proofread::ProofRequest) -> proofread::Proofread;
     pin(proofread::PinRequest) -> String;
     weave(manuscripts::WeaveRequest) -> String;
-    import(Vec<manuscripts::Attached>) -> manuscripts::Drafted;
+    import(manuscripts::ImportRequest) -> manuscripts::Drafted;
     book(book::BookRequest) -> book::BookFiles;
     command(command::Command) -> String;
 }

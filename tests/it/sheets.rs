@@ -132,3 +132,38 @@ fn the_main_roll_is_the_one_for_checks() {
         assert!(text.contains(&format!("roll total = {dice}")), "{text}");
     }
 }
+
+#[test]
+fn sheets_add_to_a_game_that_is_written() {
+    let folder = crate::common::folder_with(&[
+        ("game.rules", include_bytes!("../pages/harbour.rules")),
+        (
+            "skills.csv",
+            b"Skill,Attribute,Trained\nRow,Arm,no\nBail,Arm,no\nSound,Ear,yes\n",
+        ),
+        (
+            "crew.csv",
+            b"Name,Arm,Ear,Row,Bail\nOdo,1,2,1,3\nIlse,0,0,0,0\n",
+        ),
+    ]);
+    let run = |line: &str| crate::common::run(folder.path(), line);
+    let ran = run("import skills.csv crew.csv -r . -o more.rules");
+    assert_eq!(
+        ran.stdout,
+        "Drafted 2 skills and 1 character in more.rules, with 1 TODO to work through.\n"
+    );
+    assert_eq!(run("check").status, 0);
+
+    // 2 + 3 on the dice and a rank of 3 are just enough for 8.
+    assert!(
+        run("roll bail sea=choppy --as odo --dice 2,3")
+            .stdout
+            .contains("Result: Rough")
+    );
+    assert!(
+        run("roll sound sea=calm --as odo")
+            .stdout
+            .contains("This needs training.")
+    );
+    assert_eq!(run("import skills.csv -r .").status, 1);
+}

@@ -89,3 +89,15 @@ test("a game is drafted from a book and a sheet", async (t) => {
   await sees(page, "No mistakes");
   await sees(page, /roll total = 3d8/);
 });
+
+test("a sheet adds its skills to the open game", async (t) => {
+  const page = await open(await profile(t, browser));
+  await startGame(page);
+  await pick(page, "Add files or spreadsheets", [
+    fileOf("More Skills.csv", "Skill,Attribute\nClimb,Agility\nJuggle,Agility\n"),
+  ]);
+  await sees(page, "Drafted 1 skill and 0 characters");
+  await sees(page, "The game already has Climb");
+  await goTo(page, "Book");
+  await page.frameLocator("iframe").getByRole("heading", { name: "Juggle" }).waitFor();
+});

@@ -29,7 +29,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use checker::Status;
-pub use import::import;
+pub use import::{import, import_into};
 pub use lexicon::LABELS;
 pub use marked::{Mark, MarkedBlock, MarkedPage, Run};
 pub use pins::{ENDING as PINS_ENDING, NewPin, PinFile};

@@ -7,6 +7,7 @@ import { toBase64 } from "../state/bytes";
 import { freePath, showFile, writeFile } from "../state/files";
 import { tell, warn } from "../state/notices";
 import { isPicture, isRuleFile, isSafePath, isTextChapter } from "../state/shapes";
+import { addSheets, isSheet } from "./import";
 import { startWith, warnOf } from "./start";
 
 const MOST_BYTES = 32 << 20;
@@ -32,7 +33,7 @@ export async function openAsProject(picked: File[]): Promise<void> {
 /** A file never takes the place of one that is there. Gives the path that each has now. */
 export async function addToProject(picked: File[]): Promise<string[]> {
   const paths: string[] = [];
-  for (const file of await readAll(picked)) {
+  for (const file of await readAll(picked.filter(({ name }) => !isSheet(name)))) {
     const path = freePath(file.path);
     writeFile(path, file.text);
     paths.push(path);
@@ -43,6 +44,11 @@ export async function addToProject(picked: File[]): Promise<string[]> {
       text:
         path === file.path ? `Added ${path}.` : `Added as ${path}, since ${file.path} was taken.`,
     });
+  }
+
+  const sheets = picked.filter(({ name }) => isSheet(name));
+  if (sheets.length > 0) {
+    await addSheets(sheets);
   }
   return paths;
 }

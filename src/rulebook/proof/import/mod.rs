@@ -1,6 +1,7 @@
 //! Drafts a rule set from texts and sheets. What it cannot read or has to assume, it leaves as a
 //! `# TODO`.
 
+mod addition;
 mod choose;
 mod first_reading;
 mod mechanic;
@@ -10,6 +11,8 @@ mod skills;
 mod spelling;
 
 use std::path::Path;
+
+pub use addition::import_into;
 
 use super::layout::{self, Section};
 use super::lexicon::Lexicon;
@@ -31,6 +34,18 @@ pub struct Draft {
     pub skills: usize,
     pub characters: usize,
     pub todos: usize,
+}
+
+impl Draft {
+    fn new(text: String, skills: usize, characters: usize) -> Self {
+        let is_todo = |line: &&str| line.trim_start().starts_with("# TODO");
+        Self {
+            todos: text.lines().filter(is_todo).count(),
+            text,
+            skills,
+            characters,
+        }
+    }
 }
 
 /// A ladder that a text prints.
@@ -91,7 +106,7 @@ pub fn import(documents: &[Document]) -> Result<Draft, Diagnostic> {
         drafter.add_listed(skill);
     }
 
-    let characters = characters(documents, &lexicon, &drafter);
+    let characters = characters(documents, &lexicon, |score| drafter.knows(score));
     if drafter.skills.is_empty()
         && ladder.steps.is_empty()
         && characters.is_empty()
@@ -106,17 +121,7 @@ pub fn import(documents: &[Document]) -> Result<Draft, Diagnostic> {
     text += &mechanic::mechanic(&ladder, roll);
     text += &drafter.body;
     text.extend(characters.iter().map(ListedCharacter::text));
-
-    let todos = text
-        .lines()
-        .filter(|line| line.trim_start().starts_with("# TODO"))
-        .count();
-    Ok(Draft {
-        text,
-        skills: drafter.skills.len(),
-        characters: characters.len(),
-        todos,
-    })
+    Ok(Draft::new(text, drafter.skills.len(), characters.len()))
 }
 
 fn each_section(
@@ -132,7 +137,7 @@ fn each_section(
 fn characters(
     documents: &[Document],
     lexicon: &Lexicon,
-    drafter: &Drafter,
+    is_known: impl Fn(&Key) -> bool,
 ) -> Vec<ListedCharacter> {
     let mut characters: Vec<ListedCharacter> = Vec::new();
     each_section(documents, lexicon, |document, section| {
@@ -143,7 +148,7 @@ fn characters(
             .filter(|table| sheets::skills_in(table, lexicon, &[]).is_empty())
         {
             for character in
-                sheets::characters_in(table, lexicon, |score| is_a_sheet || drafter.knows(score))
+                sheets::characters_in(table, lexicon, |score| is_a_sheet || is_known(score))
             {
                 if characters
                     .iter()

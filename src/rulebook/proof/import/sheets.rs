@@ -14,6 +14,7 @@ use crate::rulebook::proof::table::lone_number;
 const MOST_ROWS_ABOVE: usize = 5;
 /// In words.
 const LONGEST_NAME: usize = 5;
+pub const MOST_SKILLS: usize = 10_000;
 
 pub struct ListedSkill {
     pub name: Name,
@@ -21,6 +22,12 @@ pub struct ListedSkill {
     pub description: String,
     pub needs_training: bool,
     pub todos: Vec<String>,
+}
+
+/// The mechanic that skills use and its name for a rank, as a rule file spells them.
+pub struct BaseRoll {
+    pub name: String,
+    pub rank: String,
 }
 
 pub struct ListedCharacter {
@@ -275,8 +282,8 @@ impl ListedCharacter {
 }
 
 impl ListedSkill {
-    pub fn text(&self) -> String {
-        let mut text = format!("\nskill {} uses \"Skill Roll\" {{\n", written(&self.name));
+    pub fn text(&self, roll: &BaseRoll) -> String {
+        let mut text = format!("\nskill {} uses {} {{\n", written(&self.name), roll.name);
         if !self.description.is_empty() {
             text += &format!("  > {}\n", self.description);
         }
@@ -285,8 +292,9 @@ impl ListedSkill {
         }
         if self.needs_training {
             text += &format!(
-                "  refuse {} when skill = 0\n",
-                quoted("This needs training.")
+                "  refuse {} when {} = 0\n",
+                quoted("This needs training."),
+                roll.rank
             );
         }
         text + &todos(&self.todos) + "}\n"

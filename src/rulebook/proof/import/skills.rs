@@ -1,7 +1,7 @@
 //! Drafts a skill from each entry of a text.
 
 use super::first_reading::has_attribute_in_brackets;
-use super::sheets::ListedSkill;
+use super::sheets::{BaseRoll, ListedSkill, MOST_SKILLS};
 use super::spelling::{name_of, one_line, place, quoted, written};
 use super::{PrintedStep, choose};
 use crate::base::limits;
@@ -14,7 +14,6 @@ use crate::rulebook::proof::lexicon::Lexicon;
 
 /// A page that explains the fields has sentences in them, which are longer than this.
 const LONGEST_ATTRIBUTE: usize = 4;
-const MOST_SKILLS: usize = 10_000;
 const PROSE_WIDTH: usize = 100;
 /// The names that a draft uses itself, which a requirement therefore cannot have.
 const TAKEN: [&str; 8] = [
@@ -106,7 +105,10 @@ impl<'d> Drafter<'d> {
                 None => self.attributes.push(attribute.clone()),
             }
         }
-        self.body += &skill.text();
+        self.body += &skill.text(&BaseRoll {
+            name: quoted("Skill Roll"),
+            rank: "skill".to_owned(),
+        });
     }
 
     /// Whether it is a skill or an attribute of the draft.

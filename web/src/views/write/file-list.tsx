@@ -50,7 +50,7 @@ export function FileList({ reports }: { reports: FileReport[] }): JSX.Element {
         ))}
       </ul>
       <FileButton class="link" multiple onPick={addToProject}>
-        Add files from this device
+        Add files or spreadsheets
       </FileButton>
 
       {deleted.length > 0 && (
