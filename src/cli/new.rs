@@ -1,6 +1,6 @@
 //! `rulesmith new`
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -9,7 +9,7 @@ use super::save::save;
 use super::{Done, Output};
 use crate::api::rules::Rules;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::project::files::unreadable;
+use crate::project::files::{Disk, real_path, unreadable};
 use crate::query::starter::{as_title, new_game, new_house_rule};
 
 #[derive(Args)]
@@ -38,9 +38,9 @@ impl New {
             return self.refuse("is already there", "Choose another name.");
         }
 
-        let text = match &self.extends {
-            Some(base) => new_house_rule(&title, &self.way_to(base), &Rules::load([base])?.stack),
-            None => new_game(&title),
+        let base = match &self.extends {
+            Some(base) => Some((base, Rules::load([base])?)),
+            None => None,
         };
 
         let file = self.name.join("main.rules");
@@ -50,6 +50,10 @@ impl New {
                 self.name.display()
             ))
         })?;
+        let text = match base {
+            Some((base, rules)) => new_house_rule(&title, &self.way_to(base), &rules.stack),
+            None => new_game(&title),
+        };
         save(&file, &text)?;
 
         let file = file.display().to_string();
@@ -72,15 +76,18 @@ impl New {
             return base.to_owned();
         }
 
-        let is_below_here = self
-            .name
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
-        if is_below_here && path.is_relative() {
-            let up = "../".repeat(self.name.components().count());
-            return format!("{up}{}", with_slashes(path));
+        // The two folders can then be moved or shared together.
+        let (from, to) = (real_path(&Disk, &self.name), real_path(&Disk, path));
+        let pairs = from.components().zip(to.components());
+        let shared = pairs.take_while(|(a, b)| a == b).count();
+        // On Windows, there is no way from one drive to another, and a real path starts with `\\?\`.
+        if shared == 0 {
+            return with_slashes(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
         }
-        with_slashes(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+
+        let mut way = PathBuf::from_iter(from.components().skip(shared).map(|_| ".."));
+        way.extend(to.components().skip(shared));
+        with_slashes(&way)
     }
 }
 

@@ -306,3 +306,16 @@ fn a_rank_is_known_however_its_default_is_spelt() {
         );
     }
 }
+
+#[test]
+fn a_new_house_rule_finds_its_game_from_anywhere() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(run(folder.path(), "new game").status, 0);
+    let game = folder.path().join("game");
+    assert_eq!(run(&game, "new ../house --extends .").status, 0);
+
+    let text = fs::read_to_string(folder.path().join("house/main.rules")).unwrap();
+    assert!(text.contains("extends \"../game\""), "{text}");
+    let party = run(folder.path(), "party -r house difficulty=hard");
+    assert!(party.stdout.contains("Success"), "{}", party.screen());
+}

@@ -380,3 +380,21 @@ fn a_table_is_held_to_the_rows_that_it_is_about() {
     let reported = common::reported(folder.path(), "proof a.md -r a.rules");
     assert_eq!(reported, ["a.md:6 error wrong-row"]);
 }
+
+#[test]
+fn the_last_die_before_a_total_is_not_taken_for_it() {
+    let page = "# Row\n\nExample: Ilse has Row 2 and tries a Choppy (8) row. She rolls a 4 and a 5 for a total of 11.\n";
+    let game = include_bytes!("../pages/harbour.rules");
+    let folder = common::folder_with(&[("a.rules", game), ("a.md", page.as_bytes())]);
+    let report = common::json(folder.path(), "proof a.md -r a.rules");
+    let codes = report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["code"]);
+    assert_eq!(
+        codes.filter(|&code| code == "wrong-sum").count(),
+        0,
+        "{report}"
+    );
+}

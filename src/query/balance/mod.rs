@@ -35,11 +35,14 @@ impl<'m> Measure<'m> {
         of: Option<&str>,
     ) -> Result<Self, Diagnostic> {
         let compiled = request.compile(compiler, None)?;
-        let Some(of) = of else {
-            return Err(which_chance(&compiled.plan));
+        let known = outcomes_of(&compiled.plan);
+        let of = match (of, &known[..]) {
+            (Some(of), _) => of,
+            // Either of two tells all there is to know.
+            (None, [first, _]) => first.key.as_str(),
+            (None, _) => return Err(which_chance(&compiled.plan)),
         };
 
-        let known = outcomes_of(&compiled.plan);
         let find = |name: &str| {
             known
                 .iter()

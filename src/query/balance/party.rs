@@ -38,7 +38,7 @@ pub fn party(
     sheets: &[Sheet],
     rival: Option<&Sheet>,
 ) -> Result<Party, Diagnostic> {
-    let mut title = None;
+    let mut title: Option<String> = None;
     let mut first_mistake = None;
     let mut unused: Vec<&Name> = inputs.inputs.iter().map(|(name, _)| name).collect();
 
@@ -48,7 +48,8 @@ pub fn party(
             continue;
         }
         let mut request = Request::about(&skill.name.text);
-        let measure = Measure::new(compiler, &request, of);
+        // With none named, every skill follows the outcome that the first one does.
+        let measure = Measure::new(compiler, &request, of.or(title.as_deref()));
         if let Ok(measure) = &measure {
             title.get_or_insert_with(|| measure.title.clone());
             let has = |name: &Name| measure.plan().find(name.key.as_str()).is_some();

@@ -209,6 +209,12 @@ export type HeldThing = { key: string, name: string, };
 
 export type Hover = { place: Place, text: string, };
 
+export type ImportRequest = { files: Array<Attached>, 
+/**
+ * A file of the game that the draft is to add to, if it is not to be a game of its own.
+ */
+game: string | null, };
+
 export type KeptRoll = { roll: RollRequest, title: string, };
 
 export type ManualBlock = { "kind": "prose", html: string, } | { "kind": "rules", path: string | null, text: string, } | { "kind": "terminal", text: string, };
@@ -589,7 +595,7 @@ export interface Calls {
   proofread: { request: ProofRequest; answer: Proofread };
   pin: { request: PinRequest; answer: string };
   weave: { request: WeaveRequest; answer: string };
-  import: { request: Array<Attached>; answer: Drafted };
+  import: { request: ImportRequest; answer: Drafted };
   book: { request: BookRequest; answer: BookFiles };
   command: { request: Command; answer: string };
 }

@@ -18,8 +18,12 @@ pub fn claims(scene: &Scene) -> Vec<Claim> {
         for total in passage.figures.clone().skip(1) {
             let figure = &scene.figures[total];
             let is_amount = matches!(figure.kind, FigureKind::Digits | FigureKind::Step);
+            // In `a 5 for a total of 13`, the word belongs to the figure after it.
+            let leads_to_a_total = passage.figures.contains(&(total + 1))
+                && scene.share_a_sentence(total, total + 1)
+                && scene.figures[total + 1].before.has(Cue::Total);
             let is_result = figure.before.has(Cue::Total)
-                || figure.after.has(Cue::Total)
+                || (figure.after.has(Cue::Total) && !leads_to_a_total)
                 || (figure.step.is_some() && figure.before.has(Cue::Result));
             if is_amount
                 && is_result
