@@ -62,10 +62,12 @@ fn chapters_keep_their_order_boxes_and_pictures() {
     for expected in [
         ">Putting Out</h2>",
         "A choppy sea is 8.",
+        "<a href=\"#heading-2\">",
         "<div class=\"note\">",
         "Ask the harbourmaster",
         "</div>",
         "<img src=\"data:image/svg+xml;base64,PHN2ZyB4bWxucz0n",
+        "<h3 id=\"heading-2\">Fares",
         ">At sea</h2>",
         "<svg",
         ">Mechanics</h2>",

@@ -61,7 +61,7 @@ fn closed(Open { tag, text, .. }: Open, outer: Option<&mut Open>) -> String {
         Tag::Emphasis => format!("*{text}*"),
         Tag::Strong => format!("**{text}**"),
         Tag::Strikethrough => format!("~~{text}~~"),
-        Tag::Link { dest_url, .. } => format!("[{text}](<{}>)", plain(dest_url).replace('\n', "")),
+        Tag::Link { dest_url, .. } => format!("[{text}](<{}>)", address(dest_url)),
         Tag::CodeBlock(_) => format!("{start}{}\n", fenced(&[text.trim_end().to_owned()])),
         Tag::BlockQuote(_) => format!("{start}{}\n", indented(&text, "> ", "> ")),
         Tag::Item => {
@@ -76,6 +76,11 @@ fn closed(Open { tag, text, .. }: Open, outer: Option<&mut Open>) -> String {
         ),
         _ => format!("{start}{}\n\n", text.trim_end()),
     }
+}
+
+/// As it stands between `<` and `>`.
+fn address(url: &str) -> String {
+    plain(url).replace('\n', "").replace("\\#", "#")
 }
 
 fn next_bullet(list: &mut Open) -> String {

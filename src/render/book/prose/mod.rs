@@ -25,7 +25,7 @@ use crate::rulebook::formats::markdown_to_print;
 use crate::rulebook::holes::woven;
 use crate::rulebook::term::Values;
 use crate::syntax::tree::Kind;
-use safe::{Piece, Reader, Within};
+use safe::{Piece, Reader, Within, aim_links};
 
 #[derive(Clone, Default)]
 pub struct Prose {
@@ -105,8 +105,11 @@ fn typeset(
 ) -> Result<Prose, Error> {
     let (woven, charts) = weave_with_charts(text, press.people.compiler)?;
     let (common, _) = markdown_to_print(&Source::new(text.name(), printable(&woven)))?;
-    let (pieces, headings) = Reader::new(press, files, within, &charts).read(&common);
+    let (mut pieces, headings) = Reader::new(press, files, within, &charts).read(&common);
 
+    let markdown = markdown::written(&pieces);
+
+    aim_links(&mut pieces, &headings);
     let mut html = String::new();
     let events = pieces.iter().map(|piece| match piece {
         Piece::Markdown(event) => event.clone(),
@@ -115,7 +118,7 @@ fn typeset(
     pulldown_cmark::html::push_html(&mut html, events);
     Ok(Prose {
         html,
-        markdown: markdown::written(&pieces),
+        markdown,
         headings,
     })
 }

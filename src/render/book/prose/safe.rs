@@ -104,7 +104,6 @@ impl<'r, 'c, 'a, 't> Reader<'r, 'c, 'a, 't> {
             self.pieces.extend(pieces);
             self.headings.extend(headings);
         }
-        self.aim_links();
         (self.pieces, self.headings)
     }
 
@@ -170,21 +169,6 @@ impl<'r, 'c, 'a, 't> Reader<'r, 'c, 'a, 't> {
                 anchor,
                 text: text.to_owned(),
             });
-        }
-    }
-
-    /// A link such as `#making-a-test` leads to the heading with those words.
-    fn aim_links(&mut self) {
-        let anchors: FxHashMap<Key, &str> = (self.headings.iter().rev())
-            .map(|heading| (Key::new(&heading.text), heading.anchor.as_str()))
-            .collect();
-        for piece in &mut self.pieces {
-            if let Piece::Markdown(Event::Start(Tag::Link { dest_url, .. })) = piece
-                && let Some(words) = dest_url.strip_prefix('#')
-                && let Some(anchor) = anchors.get(&Key::new(words))
-            {
-                *dest_url = format!("#{anchor}").into();
-            }
         }
     }
 
@@ -266,6 +250,21 @@ impl<'r, 'c, 'a, 't> Reader<'r, 'c, 'a, 't> {
             }
         }
         self.files.first().map(|file| file.span(0..0))
+    }
+}
+
+/// Makes a link such as `#making-a-test` lead to the heading with those words.
+pub fn aim_links(pieces: &mut [Piece], headings: &[Heading]) {
+    let anchors: FxHashMap<Key, &str> = (headings.iter().rev())
+        .map(|heading| (Key::new(&heading.text), heading.anchor.as_str()))
+        .collect();
+    for piece in pieces {
+        if let Piece::Markdown(Event::Start(Tag::Link { dest_url, .. })) = piece
+            && let Some(words) = dest_url.strip_prefix('#')
+            && let Some(anchor) = anchors.get(&Key::new(words))
+        {
+            *dest_url = format!("#{anchor}").into();
+        }
     }
 }
 

@@ -104,8 +104,9 @@ impl<'t> Rewriter<'t> {
         let mut length = rest.len();
         for (at, c) in rest.char_indices().skip(2) {
             is_quoted ^= c == '"';
-            if c == '\n' || (!is_quoted && matches!(c, ' ' | '{' | '}')) {
-                length = at + usize::from(c == ' ');
+            let is_space = c.is_whitespace() && c != '\n';
+            if c == '\n' || (!is_quoted && (is_space || matches!(c, '{' | '}'))) {
+                length = at + if is_space { c.len_utf8() } else { 0 };
                 break;
             }
         }
@@ -297,6 +298,9 @@ impl<'t> Rewriter<'t> {
         let written = &mut self.common.text;
         if written.ends_with('\n') && !written.ends_with("\n\n") {
             written.replace_range(written.len() - 1.., " ");
+        }
+        if self.boxes.is_some() {
+            written.truncate(written.trim_end_matches(' ').len());
         }
         let near = written.floor_char_boundary(written.len().saturating_sub(LONGEST_MARKUP));
         let term = written[near..].trim_end_matches([' ', '*', '_']);
