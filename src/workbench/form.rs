@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::question::{Posed, Question};
+use super::question::{Posed, Question, sheet_slots};
 use super::{Choice, Workbench, readable};
 use crate::base::diagnostic::Error;
 use crate::base::number::Number;
@@ -142,10 +142,7 @@ fn control(posed: &Posed, id: ValueId, frame: &Frame) -> Control {
         .iter()
         .flat_map(|survey| &survey.required)
         .any(|axis| axis.id == id);
-    let slots = input
-        .default
-        .as_ref()
-        .map_or(&[][..], |default| &default.sheet_slots);
+    let slots = sheet_slots(input);
 
     Control {
         name: input.name.key.to_string(),
@@ -170,17 +167,24 @@ pub fn stand_ins(posed: &Posed) -> Vec<String> {
     let Some(me) = posed.players().me else {
         return Vec::new();
     };
+    let (plan, frame) = (posed.plan(), posed.frame());
+
     let mut notes = Vec::new();
     for &(id, reading) in &posed.given {
-        let input = posed.plan().value(id);
-        if posed.is_from_my_sheet(input) && !posed.chosen.contains(&id) {
-            notes.push(format!(
-                "{}’s sheet does not give {}, so it is taken as {}.",
-                me.name,
-                readable(&input.name.text),
-                shown_input(input, reading)
-            ));
+        let input = plan.value(id);
+        if !posed.is_from_my_sheet(input) || posed.chosen.contains(&id) {
+            continue;
         }
+        let label = readable(&input.name.text);
+        let lacked = plan.traits.iter().find(|read| {
+            sheet_slots(input).contains(&read.slot) && frame.cells[read.slot.index()].is_err()
+        });
+        notes.push(format!(
+            "{}’s sheet does not give {}, so {label} is taken as {}.",
+            me.name,
+            lacked.map_or(label.as_str(), |read| &read.title),
+            shown_input(input, reading)
+        ));
     }
     notes
 }

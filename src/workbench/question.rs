@@ -9,7 +9,7 @@ use super::sheet::HeldSheet;
 use crate::base::diagnostic::Error;
 use crate::base::name::Key;
 use crate::compile::{Compiled, Compiler, Space};
-use crate::plan::{Plan, Role, Sheet, Value, ValueId, Whose};
+use crate::plan::{Plan, Role, Sheet, Slot, Value, ValueId, Whose};
 use crate::play::{Frame, Players, Reading, Setup};
 use crate::project::people::People;
 use crate::query::request::{Axis, Request, one_reading, typed};
@@ -147,9 +147,7 @@ impl<'p> Posed<'p> {
     /// Whether an input's default reads that character's sheet.
     pub fn is_filled_from(&self, whose: Whose, input: &Value) -> bool {
         let mut traits = self.plan().traits.iter();
-        input.default.as_ref().is_some_and(|default| {
-            traits.any(|read| read.whose == whose && default.sheet_slots.contains(&read.slot))
-        })
+        traits.any(|read| read.whose == whose && sheet_slots(input).contains(&read.slot))
     }
 
     pub fn is_from_my_sheet(&self, input: &Value) -> bool {
@@ -180,6 +178,12 @@ impl<'p> Posed<'p> {
             self.given.extend(missing);
         }
     }
+}
+
+/// The scores that an input's default reads.
+pub fn sheet_slots(input: &Value) -> &[Slot] {
+    let default = input.default.as_ref();
+    default.map_or(&[], |default| &default.sheet_slots)
 }
 
 fn fitting_inputs(plan: &Plan, inputs: &BTreeMap<String, String>) -> Vec<(ValueId, Reading)> {

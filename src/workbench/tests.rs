@@ -473,7 +473,7 @@ fn a_held_sheet_is_edited_reviewed_and_rolled_for() {
     assert_eq!(rolled["result"], "15");
 
     asked["sheets"][0]["scores"] = json!([]);
-    let note = "Ada \"} <b>’s sheet does not give Nerve, so it is taken as 2.";
+    let note = "Ada \"} <b>’s sheet does not give Nerve, so Nerve is taken as 2.";
     assert_eq!(page.ask("form", asked)["stand_ins"], json!([note]));
 
     let change = json!({ "kind": "score", "name": "Nerve", "value": "lots" });

@@ -87,6 +87,10 @@ test("a player on a phone rolls offline, with the working and the odds", async (
   await page.getByLabel("Difficulty", { exact: true }).selectOption("hard");
   await seesChance(page, "Success", "27.78%");
 
+  await page.getByLabel("Dice from the table").fill("4, 7");
+  await sees(page, "It shows 1 to 6");
+  assert.doesNotMatch(await page.locator(".problem").innerText(), /main\.rules/);
+
   await page.getByLabel("Dice from the table").fill("4, 5");
   await page.locator(".verdict-word", { hasText: "Success" }).waitFor();
   assert.match(await page.locator(".workings").innerText(), /= 11/);
@@ -245,7 +249,7 @@ character Cy { "Swim (Caves)": 4 }`;
   await click(page, "Swim");
   await sees(page, "no rank is taken from the sheet");
   await page.getByLabel("Speciality").selectOption("Swim (Caves)");
-  await sees(page, "Cy’s sheet does not give Stat, so it is taken as 2.");
+  await sees(page, "Cy’s sheet does not give Brawn, so Stat is taken as 2.");
   await page.getByLabel("Stat", { exact: true }).fill("0");
   await seesChance(page, "Success", "97.22%");
   assert.equal(await page.locator(".caution").count(), 0);

@@ -43,6 +43,9 @@ interface ProblemProps {
 
 export function ProblemCard({ problem, canFix, children }: ProblemProps): JSX.Element {
   const severity = problem.is_warning ? "warning" : "error";
+  // A player cannot open the rules, so where they are and how to mend them is no help.
+  const help = handout.value && problem.place ? null : problem.help;
+  const related = handout.value ? [] : problem.related;
   return (
     <div class={`problem is-${severity}`}>
       <Icon name={severity} />
@@ -51,9 +54,9 @@ export function ProblemCard({ problem, canFix, children }: ProblemProps): JSX.El
           <span class="unseen">{problem.is_warning ? "Warning: " : "Mistake: "}</span>
           <Message text={problem.message} />
         </p>
-        {problem.help && (
+        {help && (
           <p class="help">
-            <Message text={problem.help} />
+            <Message text={help} />
           </p>
         )}
         {problem.working.length > 0 && (
@@ -76,7 +79,7 @@ export function ProblemCard({ problem, canFix, children }: ProblemProps): JSX.El
           ))}
           {children}
           {problem.place && <PlaceLink place={problem.place} />}
-          {problem.related.map(({ label, place }) => (
+          {related.map(({ label, place }) => (
             <PlaceLink key={place.path + place.from} place={place}>
               {label.replaceAll("`", "")} ({place.path}, line {place.line})
             </PlaceLink>
