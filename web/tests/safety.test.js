@@ -153,6 +153,7 @@ test("a link carries a game and its question, beside the reader's own", async (t
   const author = await open(await profile(t, browser), SITE);
   await startGame(author);
   await typeAtEnd(author, "# By the author");
+  await author.locator("#rule").selectOption("climb");
   await author.getByLabel("Skill", { exact: true }).fill("5");
   await author.getByLabel("Surface").selectOption("Ice");
   await click(author, "Share");
