@@ -56,3 +56,14 @@ test("balance finds the number that gives a chance", async (t) => {
   await click(page, "Talents");
   await sees(page, "No talent changes Check.");
 });
+
+test("an option that is not listed can be typed", async (t) => {
+  const page = await open(await profile(t, browser));
+  await startGame(page);
+  await replaceText(page, LUCK.replace("0..10 = 3", "0..500 = 500"));
+  await seesChance(page, "Success", "100%");
+  await page.getByLabel("Dice from the table").fill("2");
+  await page.getByLabel("Type one").fill("499");
+  await click(page, "Choose it");
+  await sees(page, "499, as decided");
+});

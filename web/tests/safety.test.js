@@ -134,14 +134,14 @@ test("a zip comes in as people make them, and goes out unchanged", async (t) => 
   const zip = zipSync({
     "My Game/game.rules": Buffer.from(`\uFEFF${game}`, "utf16le"),
     "My Game/house/a.rules": strToU8('ruleset A extends ".."\n'),
-    "My Game/cover.png": strToU8(""),
+    "My Game/cover.psd": strToU8(""),
     "My Game/../escape.rules": strToU8(""),
     "__MACOSX/My Game/._game.rules": strToU8("\0"),
   });
   const page = await open(await profile(t, browser));
   await pick(page, "Open your files", fileOf("Zipped.zip", zip));
   await seesChance(page, "Héads", "25.00%");
-  await sees(page, /Left out .*cover\.png/);
+  await sees(page, /Left out .*cover\.psd/);
 
   await click(page, "Share");
   const saved = unzipSync(readFileSync(await downloaded(page, /as a zip/)));
@@ -223,6 +223,24 @@ test("what the first version stored and linked still opens", async (t) => {
     await page.evaluate(() => localStorage["rulesmith/project/later"]),
     '{"version":99}',
   );
+});
+
+test("the project and the link that 0.2 made open whole", async (t) => {
+  const kept = JSON.parse(readFileSync(join(ROOT, "tests/released/0.2/workbench.json"), "utf8"));
+  const page = await open(await profile(t, browser));
+  const book = page.frameLocator("iframe");
+  await page.evaluate((storage) => Object.assign(localStorage, storage), kept.storage);
+  await page.reload();
+  await click(page, "harbour");
+  await sees(page, "1 example passes");
+  await goTo(page, "Book");
+  await book.getByText("A calm sea is 6.").waitFor();
+  await book.getByRole("img", { name: "The quay" }).waitFor();
+  const [project] = await stored(page);
+  assert.deepEqual(project.files, JSON.parse(Object.values(kept.storage)[0]).files);
+
+  const visitor = await open(await profile(t, browser), FILE + kept.link);
+  await visitor.frameLocator("iframe").getByRole("heading", { name: "Long Stroke" }).waitFor();
 });
 
 test("long work can be stopped, and typing never waits for it", async (t) => {

@@ -2,6 +2,8 @@
 //!
 //! A cluster starts as one case. `cut` makes more, when it settles which dice a word picks out.
 
+use std::collections::hash_map::Entry;
+
 use std::rc::Rc;
 
 use dashu_base::Gcd;
@@ -122,8 +124,8 @@ impl Cases {
         for (lots, weight) in &self.throws {
             let mut all_ways = UBig::ONE;
             for &lot in lots {
-                if !known.contains_key(&lot) {
-                    known.insert(lot, ways(lot, budget)?);
+                if let Entry::Vacant(unknown) = known.entry(lot) {
+                    unknown.insert(ways(lot, budget)?);
                 }
                 all_ways *= &known[&lot];
             }

@@ -49,9 +49,21 @@ export function OfferView({ offer, onPlay }: OfferProps): JSX.Element {
         </table>
       </section>
       {offer.more_options > 0 && (
-        <p class="quiet">
-          {counted(offer.more_options, "more option", "more options")}, none better.
-        </p>
+        <form
+          class="row"
+          onSubmit={(event) => {
+            event.preventDefault();
+            choose(String(new FormData(event.currentTarget).get("answer")));
+          }}
+        >
+          <label class="quiet">
+            {counted(offer.more_options, "more option", "more options")}, none better. Type one:{" "}
+            <input name="answer" size={8} required />
+          </label>
+          <button type="submit" class="small">
+            Choose it
+          </button>
+        </form>
       )}
       {offer.goals.length === 0 ? (
         <p class="quiet">It is too much work to tell what each option is worth.</p>
