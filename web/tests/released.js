@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { asCommand, wordsOf } from "./engine.js";
 import { ROOT } from "./support.js";
 
 const WORDING = ["help", "lines", "message", "reason", "related", "takes", "text", "trace"];
@@ -20,6 +21,13 @@ export function assertKept(old, now, where) {
   }
 }
 
+/** Only the command line takes an input without its name, several characters, or `--of` twice. */
+function isForEveryEngine([line]) {
+  const { words, character } = asCommand(wordsOf(line));
+  const areNamed = words.slice(1).every((word) => word.includes("="));
+  return areNamed && character !== "all" && line.split(" --of ").length < 3;
+}
+
 const released = join(ROOT, "tests/released");
 
 /** Each result is a command line, its exit status and its JSON. */
@@ -28,5 +36,9 @@ export const RELEASES = readdirSync(released, { withFileTypes: true })
   .map(({ name }) => {
     const folder = join(released, name);
     const lines = readFileSync(join(folder, "results.jsonl"), "utf8").trim().split("\n");
-    return { name, folder, results: lines.map((line) => JSON.parse(line)) };
+    return {
+      name,
+      folder,
+      results: lines.map((line) => JSON.parse(line)).filter(isForEveryEngine),
+    };
   });
