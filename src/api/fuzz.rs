@@ -1,7 +1,7 @@
 //! What the fuzzers in `fuzz/` run. Beyond not panicking, the ways of using a plan must agree.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use crate::analysis::check::check;
 use crate::analysis::examples::examples_of;
@@ -19,7 +19,7 @@ use crate::query::chances::{Method, shown_input};
 use crate::query::roll::Shown;
 use crate::query::survey::Survey;
 use crate::render;
-use crate::render::book::{Book, Contents, Edition, PicturesIn};
+use crate::render::book::{Book, Contents, Edition, Manuscript, PicturesIn};
 use crate::rulebook::formats::Document;
 use crate::rulebook::proof::{PinFile, Proof, Proofreader, Wording, import};
 use crate::syntax;
@@ -96,7 +96,7 @@ pub fn rules(text: &str) {
 }
 
 /// Makes a book in both formats, in which nothing of the author's may have become a script.
-fn stays_text(people: &People, edition: Edition, chapters: &[Arc<Source>]) {
+fn stays_text(people: &People, edition: Edition, chapters: &[Manuscript]) {
     let contents = Contents {
         edition,
         chapters,
@@ -183,7 +183,10 @@ pub fn holes(text: &str) {
     stays_text(
         &People::new(&compiler),
         Edition::Players,
-        &[Source::new("a.md", text)],
+        &[Manuscript {
+            text: Source::new("a.md", text),
+            pins: None,
+        }],
     );
 }
 

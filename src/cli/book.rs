@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
+use super::document::{pins_beside, read_pins};
 use super::save::{check_free, ending_of, is_same_file, save};
 use super::subject::Sets;
 use super::{Done, Output};
@@ -13,7 +14,7 @@ use crate::base::limits;
 use crate::compile::Compiler;
 use crate::project::files::{Disk, is_folder, read_text};
 use crate::project::people::People;
-use crate::render::book::{self, Contents, Edition, PicturesIn};
+use crate::render::book::{self, Contents, Edition, Manuscript, PicturesIn};
 
 #[derive(Args)]
 pub struct Book {
@@ -67,7 +68,10 @@ impl Book {
         let format = self.format(&manuscripts)?;
         let mut chapters = Vec::new();
         for path in &manuscripts {
-            chapters.push(read_text(&Disk, path, limits::TEXT_BYTES)?);
+            chapters.push(Manuscript {
+                text: read_text(&Disk, path, limits::TEXT_BYTES)?,
+                pins: read_pins(&pins_beside(path))?,
+            });
         }
 
         self.sets.sets.append(&mut sets);

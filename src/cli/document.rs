@@ -5,15 +5,18 @@
 //! each page, as lines of JSON, so a page that stops it does not take the others with it.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
-use crate::project::files::{Disk, read_bytes, unreadable};
+use crate::base::source::Source;
+use crate::project::files::{Disk, read_bytes, read_text, unreadable};
 use crate::rulebook::formats::pdf::PdfFile;
 use crate::rulebook::formats::{Document, PdfPage};
+use crate::rulebook::proof::PINS_ENDING;
 
 pub const PDF_COMMAND: &str = "--pages-of-pdf";
 /// The reader is started again after a page that stops it, but only for this long.
@@ -90,4 +93,16 @@ pub fn print_pdf_pages() -> Option<()> {
         writeln!(output, "{}", serde_json::to_string(&page).ok()?).ok()?;
     }
     Some(())
+}
+
+pub fn pins_beside(text: &Path) -> PathBuf {
+    let mut path = text.as_os_str().to_owned();
+    path.push(PINS_ENDING);
+    PathBuf::from(path)
+}
+
+/// `None` if there is no such file.
+pub fn read_pins(path: &Path) -> Result<Option<Arc<Source>>, Diagnostic> {
+    let read = || read_text(&Disk, path, limits::RULE_FILE_BYTES);
+    path.exists().then(read).transpose()
 }

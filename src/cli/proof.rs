@@ -4,18 +4,17 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::document::read_document;
+use super::document::{pins_beside, read_document, read_pins};
 use super::save::{check_free, is_same_file, rewrite, save};
 use super::subject::Sets;
 use super::{Done, Failure, Output};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
 use crate::base::source::Source;
 use crate::compile::Compiler;
-use crate::project::files::{Disk, read_text, shown};
+use crate::project::files::shown;
 use crate::render;
 use crate::rulebook::formats::Document;
-use crate::rulebook::proof::{self, PINS_ENDING, PinFile, Proofreader};
+use crate::rulebook::proof::{self, PinFile, Proofreader};
 
 #[derive(Args)]
 pub struct Proof {
@@ -73,14 +72,8 @@ impl Proof {
         document: &Document,
         proofreader: &Proofreader,
     ) -> Result<PinFile, Failure> {
-        let mut path = text.as_os_str().to_owned();
-        path.push(PINS_ENDING);
-        let path = PathBuf::from(path);
-
-        let old = path
-            .exists()
-            .then(|| read_text(&Disk, &path, limits::RULE_FILE_BYTES))
-            .transpose()?;
+        let path = pins_beside(text);
+        let old = read_pins(&path)?;
         let pins = old
             .as_ref()
             .map(PinFile::parse)

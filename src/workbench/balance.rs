@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::form::as_input;
 use super::question::{Posed, Question};
 use super::{Choice, Workbench};
-use crate::base::diagnostic::Error;
+use crate::base::diagnostic::{Error, list};
 use crate::compile::{Compiler, Space};
 use crate::plan::{Role, Type, Value};
 use crate::project::people::People;
@@ -130,11 +130,20 @@ fn party_table(posed: &Posed, of: &str) -> Result<Tabled, Error> {
                 .is_none_or(|default| default.usual().is_some())
     };
     let inputs = request_of(posed, "", is_of_the_scene);
-    Ok(Tabled::from(&party(
+    let mut table = Tabled::from(&party(
         posed.compiler,
         &inputs,
         Some(of),
         &sheets,
         posed.players().rival,
-    )?))
+    )?);
+
+    let scene = inputs
+        .inputs
+        .iter()
+        .map(|(name, value)| format!("{name} is {}", value.text()));
+    if !inputs.inputs.is_empty() {
+        table.title += &format!(", where {}", list(scene, "and").replace('_', " "));
+    }
+    Ok(table)
 }

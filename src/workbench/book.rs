@@ -13,7 +13,8 @@ use crate::base::source::Source;
 use crate::compile::Compiler;
 use crate::project::files::without_dots;
 use crate::project::people::People;
-use crate::render::book::{Book, Contents, Edition, Pictures};
+use crate::render::book::{Book, Contents, Edition, Manuscript, Pictures};
+use crate::rulebook::proof::PINS_ENDING;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -21,6 +22,8 @@ pub struct BookRequest {
     pub sets: Vec<String>,
     pub is_for_designer: bool,
     pub chapters: Vec<FileText>,
+    /// The pin files of the project.
+    pub pins: Vec<FileText>,
     /// The text of each is its bytes in base64url.
     pub pictures: Vec<FileText>,
 }
@@ -52,9 +55,19 @@ impl Workbench {
     pub(super) fn book(&self, request: BookRequest) -> Result<BookFiles, Error> {
         let rules = self.sound_rules(&request.sets)?;
         let compiler = Compiler::new(&rules.stack);
-        let chapters: Vec<_> = (request.chapters.iter())
-            .map(|chapter| Source::new(&chapter.path, &chapter.text))
-            .collect();
+        let source = |file: &FileText| Source::new(&file.path, &file.text);
+        let mut chapters = Vec::new();
+        for chapter in &request.chapters {
+            let beside = format!("{}{PINS_ENDING}", chapter.path);
+            chapters.push(Manuscript {
+                text: source(chapter),
+                pins: request
+                    .pins
+                    .iter()
+                    .find(|pins| pins.path == beside)
+                    .map(source),
+            });
+        }
         let contents = Contents {
             edition: if request.is_for_designer {
                 Edition::Designer

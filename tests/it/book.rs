@@ -32,7 +32,7 @@ fn the_players_book_tells_the_rules_in_sentences() {
     assert_eq!((ran.status, ran.stderr.as_str()), (0, ""));
     let book = ran.stdout;
 
-    for code in ["```", ">=", "outcome Clean", "{{", "}}", "rules:", "\\page"] {
+    for code in ["```", ">=", "outcome Clean", "{", "}", "rules:", "\\page"] {
         assert!(!book.contains(code), "{code}");
     }
     // With rank 0, Calm needs a 6 on two dice, which is 26 in 36.
@@ -191,4 +191,22 @@ fn markup_in_names_and_prose_stays_text() {
             "{page}"
         );
     }
+}
+
+#[test]
+fn a_chapter_that_a_rule_has_left_behind_is_told_of() {
+    let folder = harbour();
+    let example =
+        "# Row\n\nExample: Ilse rows across a canal. She rolls 4 and 2, and the result is Clean.\n";
+    fs::write(folder.path().join("row.md"), example).unwrap();
+    assert!(common::reported(folder.path(), "book game.rules row.md").is_empty());
+
+    // Her sheet makes the total 9, which is 3 over a calm sea.
+    fs::write(
+        folder.path().join("game.rules"),
+        GAME.replace("margin >= 3", "margin >= 4"),
+    )
+    .unwrap();
+    let reported = common::reported(folder.path(), "book game.rules row.md");
+    assert_eq!(reported, ["row.md:3 warning stale-chapter"]);
 }

@@ -84,6 +84,7 @@ codes! {
     UnknownSkill "unknown-skill",
     NotRead "not-read",
     NotPrinted "not-printed",
+    StaleChapter "stale-chapter",
     // Around it.
     Limit "limit",
     Unreadable "unreadable",

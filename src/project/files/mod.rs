@@ -122,9 +122,17 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Diagnostic> {
         return Ok(source);
     };
     let place = source.span(at..at + bad.len());
+    let help = if path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+    {
+        "Save it again as `CSV UTF-8`, or as an `.xlsx` workbook."
+    } else {
+        "Save it again as plain text, and choose UTF-8 as the encoding."
+    };
     Err(
         unreadable(format!("`{}` is not UTF-8 text.", source.name()))
             .at(&place, "the first character that cannot be read")
-            .help("Save it again as plain text, and choose UTF-8 as the encoding."),
+            .help(help),
     )
 }

@@ -4,6 +4,7 @@
 mod character;
 mod designer;
 mod html;
+mod manuscript;
 mod markdown;
 mod odds;
 mod part;
@@ -14,16 +15,14 @@ mod prose;
 mod reference;
 mod tell;
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
+pub use manuscript::Manuscript;
 pub use odds::odds;
 pub use prose::{Pictures, PicturesIn};
 
 use crate::base::diagnostic::{Diagnostic, Error, list, tidy};
 use crate::base::printable::printable;
-use crate::base::source::Source;
 use crate::compile::{Catalog, Declaration, Id, Space};
 use crate::project::people::People;
 use crate::syntax::Keyword;
@@ -44,7 +43,7 @@ pub enum Edition {
 pub struct Contents<'c> {
     pub edition: Edition,
     /// The author's own Markdown, in order.
-    pub chapters: &'c [Arc<Source>],
+    pub chapters: &'c [Manuscript],
     pub pictures: &'c dyn Pictures,
 }
 
@@ -84,7 +83,7 @@ impl Book {
 
         let mut chapters = Vec::new();
         for manuscript in contents.chapters {
-            chapters.push(prose::chapter(&press, manuscript)?);
+            chapters.push(prose::chapter(&press, &manuscript.text)?);
         }
         for (title, keywords) in CHAPTERS {
             let kind = match keywords {
@@ -107,6 +106,7 @@ impl Book {
         // These come from examples that do not hold, which have been dealt with.
         compiler.take_mistakes();
         let mut warnings = press.into_warnings();
+        warnings.extend(manuscript::disagreements(compiler, contents.chapters)?);
         warnings.extend(compiler.allowance.warning());
         tidy(&mut warnings);
 

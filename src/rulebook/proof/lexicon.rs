@@ -323,6 +323,16 @@ impl Lexicon {
         is_whole.then_some((step, &cell[..length]))
     }
 
+    /// The character whose name starts at this word. "A Guard" is one of a kind, and not the
+    /// character of that name.
+    pub fn character_at(&self, words: &[Token], at: usize) -> Option<&Name> {
+        let follows_article = at > 0 && self.articles.exactly(&words[at - 1..at]).is_some();
+        if follows_article || !words[at].is_capitalised() {
+            return None;
+        }
+        self.characters.longest(&words[at..]).map(|(_, name)| name)
+    }
+
     /// The group of the pronoun that `tokens` start with.
     pub fn pronoun(&self, tokens: &[Token]) -> Option<usize> {
         self.pronouns

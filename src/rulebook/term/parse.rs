@@ -16,7 +16,8 @@ use crate::base::source::Span;
 struct Grammar;
 
 const PIN_HELP: &str = "A pin reads like `pin [a total of _] = [rolls a _] + [a bonus of _]`. \
-    Each figure is `_`, with a few of the words around it.";
+    Each figure is `_`, with a few of the words around it. Odds read like \
+    `chance of Success in Climb(skill: 2)`.";
 const HOLE_HELP: &str = "Write something like `Difficulty.Hard`, `speed of Running(load: 2)`, \
     `chance of Success in Climb(skill: 2)` or `total of example \"A wet wall\"`.";
 

@@ -330,7 +330,16 @@ impl<'v, 'a> Values<'v, 'a> {
     pub fn fit(&self, play: &Play, dice: &[Face], figures: Figures) -> Fit {
         let fit = || -> Result<Fit, Diagnostic> {
             let (plan, _) = self.plan(&play.rule, None)?;
-            let setup = self.setup(&plan, &self.occasion(play, figures)?, Players::default())?;
+            let me = play
+                .character
+                .as_ref()
+                .map(|name| self.sheet_named(name))
+                .transpose()?;
+            let players = Players {
+                me: me.as_deref(),
+                rival: None,
+            };
+            let setup = self.setup(&plan, &self.occasion(play, figures)?, players)?;
             Ok(partial::run(&plan, &setup, dice, &mut Frame::new(&plan)))
         };
         fit().unwrap_or(Fit::Unknown)

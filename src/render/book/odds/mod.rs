@@ -10,8 +10,9 @@ use super::press::{Press, Subject};
 use crate::base::name::Key;
 use crate::base::printable::printable;
 use crate::compile::Id;
-use crate::plan::Plan;
-use crate::query::chances::Chances;
+use crate::plan::{Plan, Type};
+use crate::play::Setup;
+use crate::query::chances::{Chances, Row};
 use crate::query::survey::thinned;
 use crate::render::chart::{Figures, chart_as_table, chart_figures, inline_chart};
 
@@ -61,7 +62,7 @@ pub fn for_players(press: &Press, subject: &Subject, plan: &Plan) -> Option<Part
         return as_chart(&chances);
     }
     Some(Part::Odds {
-        caption: caption(&chances, &figures),
+        caption: caption(press, plan, &chances, &figures),
         table,
         svg: None,
     })
@@ -106,7 +107,7 @@ fn left_out<T>(press: &Press, subject: &Subject) -> Option<T> {
 }
 
 /// `The chance of Success, by rank, when stat is 2.`
-fn caption(chances: &Chances, figures: &Figures) -> String {
+fn caption(press: &Press, plan: &Plan, chances: &Chances, figures: &Figures) -> String {
     let mut caption = spaced(&figures.subject);
     let varied = chances.varied();
     let Some(row) = chances.rows.first() else {
@@ -122,10 +123,34 @@ fn caption(chances: &Chances, figures: &Figures) -> String {
             fixed.push(format!("{} is {}", term(name), figure(spaced(value))));
         }
     }
+    fixed.extend(scores_assumed(press, plan, row));
     if !fixed.is_empty() {
         caption += &format!(", when {}", joined(fixed, "and"));
     }
     sentence(&caption)
+}
+
+/// What stood in for a character's scores, as the 2 of `my attribute otherwise 2` does.
+fn scores_assumed(press: &Press, plan: &Plan, row: &Row) -> Vec<String> {
+    let frame = Setup::new(&press.people.compiler.allowance).before_dice(plan);
+    let mut assumed = Vec::new();
+    for input in plan
+        .inputs()
+        .filter(|input| matches!(input.ty, Type::Number))
+    {
+        let is_a_score = input
+            .default
+            .as_ref()
+            .is_some_and(|default| default.text.starts_with("my "));
+        let is_given = row.inputs.iter().any(|(name, _)| *name == input.name.key);
+        if is_a_score
+            && !is_given
+            && let Ok(shown) = frame.show(plan, input.base)
+        {
+            assumed.push(format!("{} is {}", term(&input.name), figure(shown)));
+        }
+    }
+    assumed
 }
 
 /// Numbers are narrow, so they go across and the names of the lines go down.

@@ -127,7 +127,10 @@ impl<'t> Rewriter<'t> {
     fn attributes(&mut self, rest: &str) -> Option<()> {
         let inside = enclosed(rest, "{", "}")?;
         let length = inside.len() + "{}".len();
-        let follows_markup = self.text[..self.at].ends_with(['*', '_', ')', ']', '}', '`', '~']);
+        let before = &self.text[..self.at];
+        // Homebrewery's own snippets leave a space between a picture and its size.
+        let follows_markup = before.ends_with(['*', '_', ')', ']', '}', '`', '~'])
+            || (before.ends_with(") ") && inside.contains(':'));
         let after = rest[length..].trim_start_matches(' ');
         let is_alone = self.starts_line() && (after.is_empty() || after.starts_with('\n'));
 

@@ -34,7 +34,8 @@ pub fn import_into(documents: &[Document], game: &Compiler) -> Result<Draft, Dia
     let (old_cast, cast): (Vec<_>, Vec<_>) =
         cast.iter().partition(|it| has(Space::Character, it.name()));
     if skills.is_empty() && cast.is_empty() {
-        return Err(nothing_new(documents));
+        let has_old_rows = !old_skills.is_empty() || !old_cast.is_empty();
+        return Err(nothing_new(documents, has_old_rows));
     }
 
     let mut text = format!("# A draft from the tables of {}.\n", file_names(documents));
@@ -152,7 +153,16 @@ fn no_mechanic() -> Diagnostic {
     .help("Write its main roll as a `mechanic` first, or draft a new game from these files.")
 }
 
-fn nothing_new(documents: &[Document]) -> Diagnostic {
+fn nothing_new(documents: &[Document], has_old_rows: bool) -> Diagnostic {
+    if has_old_rows {
+        let message = format!(
+            "The game already has all that {} lists, and a sheet never changes those.",
+            file_names(documents)
+        );
+        return Diagnostic::error(Code::Empty, message)
+            .help("To bring in a newer sheet, first delete what was drafted from the old one.");
+    }
+
     let message = format!(
         "No skill or character that the game lacks was found in {}.",
         file_names(documents)

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::person::{Person, Told};
+use super::sentence_start;
 use crate::base::name::{Key, Name};
 use crate::compile::{Id, Space};
 use crate::plan::{Plan, Type, Value};
@@ -90,7 +91,7 @@ impl Reader<'_, '_> {
             .map_or(story_rule, |&(id, _)| id)
     }
 
-    /// For each choice that the rule cannot do without, the one option that the story opens with.
+    /// For each choice or step that the rule cannot do without, the one option that the story opens with.
     pub(super) fn setting(&self, plan: &Plan, words: &[Token], all: &[Mention]) -> Vec<Told> {
         let only_gives = |said: &&Mention| {
             said.readings().all(|filled| {
@@ -101,12 +102,29 @@ impl Reader<'_, '_> {
         let first_claim = all.iter().find(|said| !only_gives(said));
         let opening = &words[..first_claim.map_or(words.len(), |said| said.found.tokens.start)];
 
-        let needed = plan
-            .inputs()
-            .filter(|input| input.default.is_none() && matches!(input.ty, Type::Choice(_)));
-        needed
-            .filter_map(|input| self.only_option(input, opening))
-            .collect()
+        let needed = plan.inputs().filter(|input| input.default.is_none());
+        let told = needed.filter_map(|input| match input.ty {
+            Type::Choice(_) => self.only_option(input, opening),
+            Type::Step(_) => self.only_step(input, opening),
+            _ => None,
+        });
+        told.collect()
+    }
+
+    /// `in Choppy water`. Without its capital, or opening a sentence, the word may mean anything.
+    fn only_step(&self, input: &Value, words: &[Token]) -> Option<Told> {
+        let steps = &self.wording.lexicon.steps;
+        let (place, step) = steps.find(words)?;
+        let is_a_term = words[place.start].is_capitalised()
+            && sentence_start(&words[..place.start]) < place.start;
+        let is_only = steps.find(&words[place.end..]).is_none();
+
+        let name = Name {
+            span: span_of(&words[place]),
+            ..step.clone()
+        };
+        let is_meant = is_a_term && is_only && input.ty.position(&step.key).is_some();
+        is_meant.then(|| Told::choice(&input.name.key, name))
     }
 
     fn only_option(&self, input: &Value, words: &[Token]) -> Option<Told> {

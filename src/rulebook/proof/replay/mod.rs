@@ -13,7 +13,7 @@ pub use cast::Cast;
 use super::phrase::Hole;
 use super::prose::Mention;
 use super::reader::Reader;
-use crate::base::name::Key;
+use crate::base::name::{Key, Name};
 use crate::base::source::Span;
 use crate::compile::Id;
 use crate::rulebook::formats::Token;
@@ -42,6 +42,24 @@ fn sentence_start(words: &[Token]) -> usize {
         .iter()
         .rposition(Token::ends_sentence)
         .map_or(0, |stop| stop + 1)
+}
+
+/// Of the characters that an example names, the one who has this word in their name. Someone with no
+/// name can only be its one character.
+fn character_called(word: Option<&Key>, named: &[&Name]) -> Option<Name> {
+    let has_word = |name: &&Name| {
+        word.is_none_or(|word| {
+            name.key == *word
+                || name
+                    .key
+                    .as_str()
+                    .split('_')
+                    .any(|part| part == word.as_str())
+        })
+    };
+    let mut fitting = named.iter().copied().filter(has_word);
+    let first = fitting.next()?;
+    fitting.all(|other| other == first).then(|| first.clone())
 }
 
 impl Reader<'_, '_> {
@@ -100,6 +118,9 @@ impl Reader<'_, '_> {
             .map(|plan| self.setting(plan, story.words, all))
             .unwrap_or_default();
         self.cast.start_example(lexicon);
+        let characters: Vec<&Name> = (0..story.words.len())
+            .filter_map(|at| lexicon.character_at(story.words, at))
+            .collect();
 
         let mut turns = turns(story.words, all, &self.cast).into_iter().peekable();
         let mut turned_at = 0;
@@ -127,6 +148,7 @@ impl Reader<'_, '_> {
                 Cast::speaker
             };
             let mut person = whom(&mut self.cast).clone();
+            person.character = character_called(person.name.as_ref(), &characters);
             if said.readings().next().is_some() {
                 person.setting.append(&mut setting);
             }

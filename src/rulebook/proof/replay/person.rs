@@ -37,6 +37,8 @@ impl Told {
 #[derive(Clone, Default)]
 pub struct Person {
     pub name: Option<Key>,
+    /// The character of the rules that they are, whose sheet gives what the example does not.
+    pub character: Option<Name>,
     /// The group of the pronouns used of them.
     pub pronoun: Option<usize>,
     pub inputs: Vec<Told>,
@@ -109,6 +111,7 @@ impl Person {
     /// The rule with all that is known of them. What is said later overrules what was said earlier.
     pub fn play(&self, plan: &Plan, scene: &Scene) -> Play {
         let mut play = Play::of(&plan.name);
+        play.character = self.character.clone();
         let is_input = |name: &Name| {
             plan.find(name.key.as_str())
                 .is_some_and(|id| plan.value(id).role.is_input())

@@ -345,17 +345,8 @@ pub fn stems_of(name: &str, lexicon: &Lexicon) -> Stems {
 /// The characters that some passages name.
 pub fn characters_in(passage: &Passage, scene: &Scene, values: &Values) -> Vec<Id> {
     let mut found = Vec::new();
-    for at in (0..passage.words.len()).filter(|&at| passage.words[at].is_capitalised()) {
-        // "A Guard" is one of a kind, and not the character of that name.
-        let follows_article = at > 0
-            && scene
-                .lexicon
-                .articles
-                .exactly(&passage.words[at - 1..at])
-                .is_some();
-        if !follows_article
-            && let Some((_, name)) = scene.lexicon.characters.longest(&passage.words[at..])
-        {
+    for at in 0..passage.words.len() {
+        if let Some(name) = scene.lexicon.character_at(passage.words, at) {
             found.extend(
                 values
                     .compiler

@@ -28,6 +28,7 @@ export function BookPlace(): JSX.Element {
       sets: shelf.sets,
       is_for_designer: edition === "designer",
       chapters: chaptersInBook(),
+      pins: project.value?.files.filter(({ path }) => path.endsWith(".pins")) ?? [],
       pictures: pictures(),
     },
   );

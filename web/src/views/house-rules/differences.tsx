@@ -124,7 +124,7 @@ function SwingTable({
   return (
     <>
       <div class="row spread">
-        <h3 class="small-title">The largest swing in each rule</h3>
+        <h3 class="small-title">The largest swing found in each rule, in usual play</h3>
         <button type="button" class="link" aria-label="Download the swings as CSV" onClick={save}>
           <Icon name="download" /> CSV
         </button>

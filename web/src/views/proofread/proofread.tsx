@@ -11,6 +11,8 @@ import { project } from "../../state/projects";
 import { isRuleFile, isSafePath, isTextChapter } from "../../state/shapes";
 import { FileButton, Segments, Select } from "../parts/controls";
 import { Icon, IconButton } from "../parts/icon";
+import { useShelf } from "../house-rules/use-shelf";
+import { listed } from "../parts/words";
 import { Findings } from "./findings";
 import { type Chapter, pinsOf, pinsPath } from "./pins";
 import { Woven } from "./woven";
@@ -29,6 +31,7 @@ export function ProofreadPlace(): JSX.Element {
   const choice =
     chosen.value.project === project.value?.id ? chosen.value : { path: chapters[0]?.path };
   const file = choice.path === undefined ? undefined : fileAt(choice.path);
+  const { on } = useShelf();
   const [view, setView] = useState<View>("findings");
   const chapter = useMemo(
     () =>
@@ -63,7 +66,8 @@ export function ProofreadPlace(): JSX.Element {
         <div>
           <h1>Proofread</h1>
           <p class="quiet">
-            Checks a chapter’s tables, sums and worked examples against your rules.
+            Checks a chapter’s tables, sums and worked examples against your rules
+{on.length > 0 && `, with ${listed(on.map(({ title }) => title))}`}.
           </p>
         </div>
         <div class="row chapter-tools">

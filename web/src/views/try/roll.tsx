@@ -73,7 +73,7 @@ export function RollView({
           <input
             class="grow"
             aria-label="Dice from the table"
-            placeholder="or type your dice: 3, 5"
+            placeholder="or type every die: 3, 5, …"
             autocomplete="off"
             value={typed}
             onInput={(event) => type(event.currentTarget.value)}
