@@ -9,6 +9,8 @@ pub const RULE_BYTES: u64 = 32 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// All the pictures of one book.
 pub const PICTURE_BYTES: u64 = 32 << 20;
+/// The pictures of one chapter of a book, and also its charts.
+pub const PICTURES: usize = 1_000;
 /// One line, paragraph or table of a rulebook.
 pub const PASSAGE_BYTES: usize = 1 << 20;
 /// The paragraphs and table cells of a rulebook.

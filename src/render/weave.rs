@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::capitalised;
 use super::chart::inline_chart;
 use super::figures::{decimal, percent};
-use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::diagnostic::{Code, Diagnostic, Error};
 use crate::base::limits;
 use crate::base::printable::printable;
 use crate::base::source::Source;
@@ -27,7 +27,7 @@ pub struct Woven {
 pub fn weave(manuscript: &Arc<Source>, compiler: &Compiler) -> Result<Woven, Error> {
     // On one line, so that Markdown takes all of it as HTML.
     weave_with(manuscript, compiler, &mut |_, svg| {
-        format!("<div>{}</div>", svg.replace('\n', " ").trim())
+        Ok(format!("<div>{}</div>", svg.replace('\n', " ").trim()))
     })
 }
 
@@ -38,14 +38,25 @@ pub fn weave_with_charts(
 ) -> Result<(String, Vec<Chances>), Error> {
     let mut charts = Vec::new();
     let woven = weave_with(manuscript, compiler, &mut |chances, _| {
+        if charts.len() == limits::PICTURES {
+            return Err(too_many_pictures());
+        }
         charts.push(chances);
-        format!("<!--chart {}-->", charts.len() - 1)
+        Ok(format!("<!--chart {}-->", charts.len() - 1))
     })?;
     Ok((woven.text, charts))
 }
 
+pub fn too_many_pictures() -> Diagnostic {
+    let message = format!(
+        "This has more than the limit of {} pictures or charts.",
+        limits::PICTURES
+    );
+    Diagnostic::error(Code::Limit, message).help("Split it into several chapters.")
+}
+
 /// Gives the text that stands for a chart, from its odds and its drawing.
-type PlaceChart<'p> = &'p mut dyn FnMut(Chances, String) -> String;
+type PlaceChart<'p> = &'p mut dyn FnMut(Chances, String) -> Result<String, Diagnostic>;
 
 fn weave_with(
     manuscript: &Arc<Source>,
@@ -97,10 +108,9 @@ fn filling(hole: &Hole, values: &Values, place_chart: PlaceChart) -> Result<Stri
             .collect::<Vec<_>>()
             .join("\n\n"),
         Filling::Odds(chances) => odds_table(&chances),
-        Filling::Chart(chances) => match inline_chart(&chances) {
-            Ok(svg) => place_chart(chances, svg),
-            Err(mistake) => return Err(mistake.first_at(&hole.question, "not drawn")),
-        },
+        Filling::Chart(chances) => inline_chart(&chances)
+            .and_then(|svg| place_chart(chances, svg))
+            .map_err(|mistake| mistake.first_at(&hole.question, "not drawn"))?,
     })
 }
 

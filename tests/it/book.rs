@@ -210,3 +210,18 @@ fn a_chapter_that_a_rule_has_left_behind_is_told_of() {
     let reported = common::reported(folder.path(), "book game.rules row.md");
     assert_eq!(reported, ["row.md:3 warning stale-chapter"]);
 }
+
+#[test]
+fn a_chapter_may_be_all_pictures_up_to_a_limit() {
+    let folder = harbour();
+    let reported = |count: usize| {
+        fs::write(
+            folder.path().join("maps.md"),
+            "![](<the quay.svg>)\n\n".repeat(count),
+        )
+        .unwrap();
+        common::reported(folder.path(), "book game.rules maps.md")
+    };
+    assert!(reported(1_000).is_empty());
+    assert_eq!(reported(1_001), ["maps.md:1 error limit"]);
+}

@@ -25,25 +25,43 @@ pub fn disagreements(
     let proofreader = Proofreader::new(compiler)?;
 
     let mut warnings = Vec::new();
-    for Manuscript { text, pins } in chapters {
-        let pins = pins.as_ref().map(PinFile::parse).transpose();
-        let pins = pins.map_err(|diagnostics| Error { diagnostics })?;
-        let document =
-            Document::from_bytes(Path::new(text.name()), text.text().as_bytes(), |_| Ok(None))?;
-        let mut proof = Proof::default();
-        proofreader.read(&document, &pins.unwrap_or_default(), &mut proof)?;
-
-        proof.diagnostics.retain(Diagnostic::is_error);
-        if let Some(first) = proof.diagnostics.first() {
-            let count = counted(proof.diagnostics.len(), "mistake", "mistakes");
-            let message = format!(
-                "Proofreading finds {count} in `{}`, which is in the book as it stands.",
-                text.name()
+    for chapter in chapters {
+        let mistakes = mistakes_in(chapter, &proofreader).unwrap_or_else(|error| error.diagnostics);
+        if let Some(first) = mistakes.first() {
+            let (count, name) = (
+                counted(mistakes.len(), "mistake", "mistakes"),
+                chapter.text.name(),
             );
-            let place = first.span().cloned().unwrap_or_else(|| text.span(0..0));
+            let message = format!(
+                "Proofreading finds {count} in `{name}`, which is in the book as it stands."
+            );
+            let place = first
+                .span()
+                .cloned()
+                .unwrap_or_else(|| chapter.text.span(0..0));
             let warning = Diagnostic::warning(Code::StaleChapter, message).at(&place, "the first");
             warnings.push(warning.help(first.message()));
         }
     }
     Ok(warnings)
+}
+
+fn mistakes_in(chapter: &Manuscript, proofreader: &Proofreader) -> Result<Vec<Diagnostic>, Error> {
+    let pins = chapter.pins.as_ref().map(PinFile::parse).transpose();
+    let pins = pins.map_err(|diagnostics| Error { diagnostics })?;
+
+    let (path, bytes) = (
+        Path::new(chapter.text.name()),
+        chapter.text.text().as_bytes(),
+    );
+    let document = match Document::from_bytes(path, bytes, |_| Ok(None)) {
+        // It has been read once already, so it only has no words: it may be all pictures.
+        Err(mistake) if mistake.0.code == Code::Unreadable => return Ok(Vec::new()),
+        document => document?,
+    };
+
+    let mut proof = Proof::default();
+    proofreader.read(&document, &pins.unwrap_or_default(), &mut proof)?;
+    proof.diagnostics.retain(Diagnostic::is_error);
+    Ok(proof.diagnostics)
 }

@@ -39,6 +39,10 @@ export type BookFiles = { html: string, markdown: string, warnings: Array<Proble
 
 export type BookRequest = { sets: Array<string>, is_for_designer: boolean, chapters: Array<FileText>, 
 /**
+ * The pin files of the project.
+ */
+pins: Array<FileText>, 
+/**
  * The text of each is its bytes in base64url.
  */
 pictures: Array<FileText>, };

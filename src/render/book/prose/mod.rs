@@ -16,11 +16,12 @@ use super::part::{Chapter, ChapterKind, Part};
 use super::phrase::readable;
 use super::press::Press;
 use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::base::printable::printable;
 use crate::base::source::Source;
 use crate::compile::Line;
 use crate::query::describe::prose_of;
-use crate::render::weave::weave_with_charts;
+use crate::render::weave::{too_many_pictures, weave_with_charts};
 use crate::rulebook::formats::markdown_to_print;
 use crate::rulebook::holes::woven;
 use crate::rulebook::term::Values;
@@ -105,6 +106,11 @@ fn typeset(
 ) -> Result<Prose, Error> {
     let (woven, charts) = weave_with_charts(text, press.people.compiler)?;
     let (common, _) = markdown_to_print(&Source::new(text.name(), printable(&woven)))?;
+    if common.matches("![").count() > limits::PICTURES {
+        return Err(too_many_pictures()
+            .at(&text.span(0..0), "in this text")
+            .into());
+    }
     let (mut pieces, headings) = Reader::new(press, files, within, &charts).read(&common);
 
     let markdown = markdown::written(&pieces);

@@ -211,12 +211,11 @@ pub fn characters_in(
 
     let name = sheet.column(&lexicon.name_columns);
     let mut characters = Vec::new();
-    for row in sheet
+    let mut rows = sheet
         .rows
         .iter()
-        .filter(|row| is_character(cell(row, name), row, lexicon))
-        .take(limits::ROWS)
-    {
+        .filter(|row| is_character(cell(row, name), row, lexicon));
+    for row in rows.by_ref().take(limits::ROWS) {
         let mut character = ListedCharacter {
             name: name_of(cell(row, name)),
             scores: Vec::new(),
@@ -231,6 +230,11 @@ pub fn characters_in(
             character.add(cell(sheet.headings, Some(column)), words, lexicon);
         }
         characters.push(character);
+    }
+
+    if let (Some(last), Some(next)) = (characters.last_mut(), rows.next()) {
+        let rest = format!("everyone after the first {}", limits::ROWS);
+        last.todos.push(left_out(&cell(next, name)[0].span, &rest));
     }
     characters
 }

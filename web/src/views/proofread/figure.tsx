@@ -94,7 +94,8 @@ export function FigureCard({ figure, draft, onDraft, onPin, onClose }: FigurePro
           </label>
           <p class="quiet">
             Click figures on the page, and type <code>+ - * /</code> between them. Names such as{" "}
-            <code>Difficulty.Hard</code> work too, and so do odds, as in <code>chance of Success or Triumph in Climb(skill: 2, difficulty: Hard)</code>.
+            <code>Difficulty.Hard</code> work too, and so do odds, as in{" "}
+            <code>chance of Success or Triumph in Climb(skill: 2, difficulty: Hard)</code>.
           </p>
           <Problems problems={problems} />
           <div class="row">

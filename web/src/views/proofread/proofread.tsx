@@ -9,9 +9,9 @@ import { deleteFile, fileAt, freePath, writeFile } from "../../state/files";
 import { tell, warn } from "../../state/notices";
 import { project } from "../../state/projects";
 import { isRuleFile, isSafePath, isTextChapter } from "../../state/shapes";
+import { useShelf } from "../house-rules/use-shelf";
 import { FileButton, Segments, Select } from "../parts/controls";
 import { Icon, IconButton } from "../parts/icon";
-import { useShelf } from "../house-rules/use-shelf";
 import { listed } from "../parts/words";
 import { Findings } from "./findings";
 import { type Chapter, pinsOf, pinsPath } from "./pins";
@@ -67,7 +67,7 @@ export function ProofreadPlace(): JSX.Element {
           <h1>Proofread</h1>
           <p class="quiet">
             Checks a chapter’s tables, sums and worked examples against your rules
-{on.length > 0 && `, with ${listed(on.map(({ title }) => title))}`}.
+            {on.length > 0 && `, with ${listed(on.map(({ title }) => title))}`}.
           </p>
         </div>
         <div class="row chapter-tools">

@@ -54,7 +54,8 @@ export function Verdict({ proof, marking, onChange }: VerdictProps): JSX.Element
       <p class="quiet">
         Also checked {counted(proof.entries_checked, "skill entry", "skill entries")} and{" "}
         {counted(proof.pins_checked, "pin")}. A pin remembers why a figure is right, and tells you
-        when an edit to the text or the rules breaks it. Click any figure to pin it yourself. Words, such as an example’s outcome, are not marked and may not have been checked.
+        when an edit to the text or the rules breaks it. Click any figure to pin it yourself. Words,
+        such as an example’s outcome, are not marked and may not have been checked.
       </p>
       <button type="button" disabled={settled === 0} onClick={() => onChange({ kind: "all" })}>
         Pin what agrees

@@ -28,7 +28,11 @@ export function TalentDialog({ path, onClose }: { path: string; onClose(): void 
       return "A talent changes a skill. Add a skill first.";
     }
     const asked = editorEngine.ask("add_talent", { ...typed, target, value });
-    return append(path, asked, `Wrote ${typed.name.trim()}. To see what it is worth, pick a skill that it changes in Try, and open Balance.`);
+    return append(
+      path,
+      asked,
+      `Wrote ${typed.name.trim()}. To see what it is worth, pick a skill that it changes in Try, and open Balance.`,
+    );
   };
   const box = (part: keyof typeof typed, label: string, placeholder: string): JSX.Element => (
     <label class="field">
