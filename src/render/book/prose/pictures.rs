@@ -80,7 +80,8 @@ pub fn embedded(press: &Press, place: &Span, address: &str) -> Option<Picture> {
 
     let room = press.picture_room.get();
     let Some(bytes) = press.pictures.read(&path, folder, room + 1) else {
-        let help = "Put it in the same folder as this file, or in one below that.";
+        let help =
+            "Put it in this file's folder, or in one below. In the workbench, add it under Book.";
         return left_out("it was not found", help);
     };
     let Some(room) = room.checked_sub(bytes.len() as u64) else {
