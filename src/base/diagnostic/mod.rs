@@ -210,6 +210,12 @@ pub fn list(items: impl IntoIterator<Item: Display>, conjunction: &str) -> Strin
     if items.len() > limits::LISTED {
         items[limits::LISTED] = "more".to_owned();
     }
+    joined(items, conjunction)
+}
+
+/// `a, b and c`, however long.
+pub fn joined(items: impl IntoIterator<Item: Display>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {
         None => String::new(),
         Some((only, [])) => only.clone(),

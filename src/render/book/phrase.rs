@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 
+pub use crate::base::diagnostic::joined;
 use crate::base::printable::printable;
 
 const PLAIN: char = '\u{1}';
@@ -56,16 +57,6 @@ pub fn uncapitalised(text: &str) -> String {
 pub fn sentence(text: &str) -> String {
     let has_ending = text.trim_end_matches('”').ends_with(['.', '!', '?', ':']);
     capitalised(text) + if has_ending { "" } else { "." }
-}
-
-/// `a, b and c`, however long.
-pub fn joined(items: impl IntoIterator<Item: Display>, conjunction: &str) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    match items.split_last() {
-        None => String::new(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} {conjunction} {last}", others.join(", ")),
-    }
 }
 
 /// With a true minus sign.

@@ -20,13 +20,14 @@ use crate::base::limits;
 use crate::base::printable::printable;
 use crate::base::source::Source;
 use crate::compile::Line;
+use crate::query::chances::Chances;
 use crate::query::describe::prose_of;
 use crate::render::weave::{too_many_pictures, weave_with_charts};
 use crate::rulebook::formats::markdown_to_print;
 use crate::rulebook::holes::woven;
 use crate::rulebook::term::Values;
 use crate::syntax::tree::Kind;
-use safe::{Piece, Reader, Within, aim_links};
+use safe::{Piece, Reader, Within, aim_links, text_inside};
 
 #[derive(Clone, Default)]
 pub struct Prose {
@@ -51,7 +52,14 @@ pub fn chapter(press: &Press, manuscript: &Arc<Source>) -> Result<Chapter, Error
     let file = Path::new(manuscript.name()).file_stem().unwrap_or_default();
     let title = readable(file.to_string_lossy().replace('-', " "));
     let within = Within::Chapter { title: &title };
-    let prose = typeset(press, manuscript, std::slice::from_ref(manuscript), within)?;
+    let (text, charts) = weave_with_charts(manuscript, press.people.compiler)?;
+    let prose = typeset(
+        press,
+        &text,
+        &charts,
+        std::slice::from_ref(manuscript),
+        within,
+    )?;
     Ok(Chapter {
         title,
         kind: ChapterKind::Written,
@@ -70,13 +78,11 @@ pub fn of_lines(press: &Press, mut lines: Vec<Line>) -> Part {
     files.dedup_by(|a, b| Arc::ptr_eq(a, b));
 
     let text = prose_of(lines.into_iter());
-    let typeset = |text: &str| typeset(press, &Source::new("", text), &files, Within::Entry);
-    // `check` tells of a hole that cannot be filled. Here it stays, and the others are filled.
-    let prose = typeset(&text).or_else(|_| {
-        let woven = woven(&text, &Values::new(press.people.compiler));
-        typeset(&woven.replace("`rules:", "`rules\u{2060}:"))
-    });
-    match prose {
+    let compiler = press.people.compiler;
+    // `check` tells of a hole that cannot be filled. Here it stays, and the numbers are filled in.
+    let (filled, charts) = weave_with_charts(&Source::new("", &text), compiler)
+        .unwrap_or_else(|_| (woven(&text, &Values::new(compiler)), Vec::new()));
+    match typeset(press, &filled, &charts, &files, Within::Entry) {
         Ok(prose) => Part::Prose(prose),
         Err(_) => Part::Paragraph(printable(&text).into_owned()),
     }
@@ -84,34 +90,27 @@ pub fn of_lines(press: &Press, mut lines: Vec<Line>) -> Part {
 
 /// Markdown without its marks.
 pub fn words_of(markdown: &str) -> String {
-    let mut words = String::new();
-    for event in Parser::new(&printable(markdown)) {
-        match event {
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                words += &text;
-            }
-            Event::SoftBreak | Event::HardBreak => words.push(' '),
-            _ => {}
-        }
-    }
-    words
+    text_inside(&mut Parser::new(&printable(markdown)))
 }
 
-/// `files` are those that the text was written in.
+/// `files` are those that the text was written in, before it was woven.
 fn typeset(
     press: &Press,
-    text: &Arc<Source>,
+    text: &str,
+    charts: &[Chances],
     files: &[Arc<Source>],
     within: Within,
 ) -> Result<Prose, Error> {
-    let (woven, charts) = weave_with_charts(text, press.people.compiler)?;
-    let (common, _) = markdown_to_print(&Source::new(text.name(), printable(&woven)))?;
+    let Some(file) = files.first() else {
+        return Ok(Prose::default());
+    };
+    let (common, _) = markdown_to_print(&Source::new(file.name(), printable(text)))?;
     if common.matches("![").count() > limits::PICTURES {
         return Err(too_many_pictures()
-            .at(&text.span(0..0), "in this text")
+            .at(&file.span(0..0), "in this text")
             .into());
     }
-    let (mut pieces, headings) = Reader::new(press, files, within, &charts).read(&common);
+    let (mut pieces, headings) = Reader::new(press, files, within, charts).read(&common);
 
     let markdown = markdown::written(&pieces);
 

@@ -273,8 +273,8 @@ fn comment_in(html: &str) -> Option<&str> {
     (!comment.contains("-->")).then_some(comment)
 }
 
-/// The words up to the end of the tag that has just started.
-fn text_inside(events: &mut Parser) -> String {
+/// The words up to the end of the tag that has just started, or else of the text.
+pub fn text_inside(events: &mut Parser) -> String {
     let mut text = String::new();
     let mut depth = 0_usize;
     for event in events {

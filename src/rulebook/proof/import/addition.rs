@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::sheets::{self, BaseRoll, ListedCharacter, ListedSkill};
 use super::spelling::{one_line, written};
-use super::{Draft, characters, each_section, file_names, unused_sheets};
+use super::{
+    Draft, attributes_line, characters, distinct, each_section, file_names, unused_sheets,
+};
 use crate::base::diagnostic::{Code, Diagnostic, list};
 use crate::base::name::{Key, Name};
 use crate::compile::{Compiler, Id, Space, Stack};
@@ -55,7 +57,11 @@ pub fn import_into(documents: &[Document], game: &Compiler) -> Result<Draft, Dia
     let is_known = |score: &Name| {
         is_skill(&score.key) || has(Space::Attribute, score) || named.contains(&score)
     };
-    text += &new_attributes(&named, &distinct(scores.filter(|score| !is_known(score))));
+    text += &attributes_line(
+        &named,
+        &distinct(scores.filter(|score| !is_known(score))),
+        "",
+    );
 
     if !skills.is_empty() {
         let roll = base_roll(game).ok_or_else(no_mechanic)?;
@@ -83,31 +89,6 @@ fn listed_skills(
         }
     });
     skills
-}
-
-fn distinct<'n>(names: impl Iterator<Item = &'n Name>) -> Vec<&'n Name> {
-    let mut distinct = Vec::new();
-    for name in names {
-        if !distinct.contains(&name) {
-            distinct.push(name);
-        }
-    }
-    distinct
-}
-
-/// `assumed` are the scores of characters that nothing else explains.
-fn new_attributes(named: &[&Name], assumed: &[&Name]) -> String {
-    let names: Vec<String> = named.iter().chain(assumed).copied().map(written).collect();
-    if names.is_empty() {
-        return String::new();
-    }
-
-    let mut text = String::from("\n");
-    if !assumed.is_empty() {
-        let assumed = one_line(&list(assumed, "and"));
-        text += &format!("# TODO This assumes that {assumed} are attributes, and not skills.\n");
-    }
-    text + &format!("attributes {}\n", names.join(", "))
 }
 
 /// The mechanic that most of the game's skills use, or else its first.

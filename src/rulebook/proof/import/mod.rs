@@ -195,38 +195,45 @@ fn opening(documents: &[Document], drafter: &Drafter, characters: &[ListedCharac
         .file_stem()
         .unwrap_or_default();
     let title = quoted(&format!("{} (draft)", stem.to_string_lossy()));
-    let mut text = format!(
+    let text = format!(
         "# A draft from {}. Work through each TODO.\nruleset {title}\n",
         file_names(documents)
     );
 
-    let mut unknown: Vec<&Name> = Vec::new();
-    for score in characters.iter().flat_map(ListedCharacter::scores) {
-        if !drafter.knows(&score.key) && !unknown.contains(&score) {
-            unknown.push(score);
+    let named: Vec<&Name> = drafter.attributes.iter().collect();
+    let scores = characters.iter().flat_map(ListedCharacter::scores);
+    let assumed = distinct(scores.filter(|score| !drafter.knows(&score.key)));
+    let todo = if named.is_empty() {
+        ""
+    } else {
+        "# TODO No roll reads an attribute yet. To add it, write `my rank + my attribute` below.\n"
+    };
+    text + &attributes_line(&named, &assumed, todo)
+}
+
+fn distinct<'n>(names: impl Iterator<Item = &'n Name>) -> Vec<&'n Name> {
+    let mut distinct = Vec::new();
+    for name in names {
+        if !distinct.contains(&name) {
+            distinct.push(name);
         }
+    }
+    distinct
+}
+
+/// `assumed` are the scores of characters that nothing else explains. `todo` goes just above it.
+fn attributes_line(named: &[&Name], assumed: &[&Name], todo: &str) -> String {
+    let names: Vec<String> = named.iter().chain(assumed).copied().map(written).collect();
+    if names.is_empty() {
+        return String::new();
     }
 
-    let names: Vec<String> = drafter
-        .attributes
-        .iter()
-        .chain(unknown.iter().copied())
-        .map(written)
-        .collect();
-    if !names.is_empty() {
-        text.push('\n');
-        if !unknown.is_empty() {
-            text += &format!(
-                "# TODO This assumes that {} are attributes, and not skills.\n",
-                one_line(&list(&unknown, "and"))
-            );
-        }
-        if !drafter.attributes.is_empty() {
-            text += "# TODO No roll reads an attribute yet. To add it, write `my rank + my attribute` below.\n";
-        }
-        text += &format!("attributes {}\n", names.join(", "));
+    let mut text = String::from("\n");
+    if !assumed.is_empty() {
+        let assumed = one_line(&list(assumed, "and"));
+        text += &format!("# TODO This assumes that {assumed} are attributes, and not skills.\n");
     }
-    text
+    format!("{text}{todo}attributes {}\n", names.join(", "))
 }
 
 fn nothing_found(documents: &[Document]) -> Diagnostic {
